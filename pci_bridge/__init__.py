@@ -1,0 +1,1 @@
+"""Maximum entropy, Bayesian inference, and their comparison with SP."""

@@ -1,0 +1,1 @@
+"""The public calls: each loads its models, runs an engine and returns a result."""

@@ -1,0 +1,1 @@
+"""The `spr` command: one small module for each subcommand."""

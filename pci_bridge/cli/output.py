@@ -1,0 +1,48 @@
+"""How every command reports: the result on standard output, progress on standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sp_reasoner.files import Source, protect_inputs
+from sp_reasoner.jobs import Progress
+from sp_reasoner.views.result import Json, Result
+
+
+def report(
+    result: Result, as_json: bool, out: Path | None = None, inputs: Iterable[Source] = ()
+) -> None:
+    """Save the result if asked, never over one of `inputs`, then print it."""
+    if out is not None:
+        protect_inputs(out, inputs)
+        result.save(out)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        print(result)
+
+
+def print_json(value: Json) -> None:
+    """One JSON object on one line."""
+    print(json.dumps(value, ensure_ascii=False, allow_nan=False))
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress | None]:
+    """A callback that draws a bar, if someone is there to see it."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import console, progress
+
+    # No refresh thread: worker processes may be forked while the bar is up.
+    with progress.Progress(
+        console=console.Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task(label)
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)

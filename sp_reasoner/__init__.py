@@ -1,0 +1,1 @@
+"""Reasoning by multiple alignment, after Wolff (1999)."""

@@ -1,0 +1,1 @@
+"""Documents, and their rendering as text, HTML, LaTeX, SVG and CSV."""
