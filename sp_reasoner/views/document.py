@@ -4,8 +4,8 @@ A result describes itself once, as a `Section` of blocks. Every string in a bloc
 so each renderer escapes users' symbols in one place.
 """
 
-from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from collections.abc import Iterator, Sequence
+from typing import Literal, TypeAlias, TypeVar
 
 from attrs import frozen
 
@@ -109,3 +109,14 @@ Block: TypeAlias = (
     Table | Paragraph | Bullets | Verbatim | Diagram | Bars | Plot | Details | Section
 )
 """`Bars` and `Plot` repeat the numbers of a table, so the terminal leaves them out."""
+
+Kind = TypeVar("Kind", bound=Block)
+
+
+def find(block: Block, kind: type[Kind], *, folded: bool = False) -> Iterator[Kind]:
+    """Every block of one kind, in reading order. With `folded`, those in `Details` too."""
+    if isinstance(block, kind):
+        yield block
+    if isinstance(block, Section) or (folded and isinstance(block, Details)):
+        for inner in block.blocks:
+            yield from find(inner, kind, folded=folded)

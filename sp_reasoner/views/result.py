@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from sp_reasoner.files import Source
 from sp_reasoner.views.document import Section
+from sp_reasoner.views.terminal import to_text
 
 Json: TypeAlias = dict[str, Any]
 
@@ -31,4 +32,4 @@ class Result(ABC):
         raise NotImplementedError
 
     def __str__(self) -> str:
-        return repr(self.document())
+        return to_text(self.document())
