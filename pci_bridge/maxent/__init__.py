@@ -1,0 +1,1 @@
+"""Maximum entropy: one fitter, over a junction tree or a lifted counter."""
