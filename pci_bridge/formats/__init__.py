@@ -1,0 +1,1 @@
+"""Text to knowledge bases, networks, tables and scenarios, and back."""

@@ -1,0 +1,99 @@
+"""The syntax of knowledge bases: Log4KR's and TweetyProject's files, in one grammar."""
+
+import json
+from functools import cache
+from typing import Any, Literal, TypeAlias
+
+from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
+
+from pci_bridge.logic.formulas import PLAIN_NAME
+from sp_reasoner.errors import InputError
+from sp_reasoner.text import Text
+
+Node: TypeAlias = Tree[Any]
+
+_GRAMMAR = r"""
+file: ("signature" (_declaration | ",")* "conditionals" | "conditionals")? _item*
+_item: conditional | block | sort | _TYPE predicate ")" | ","
+_declaration: sort | predicate
+sort: NAME "=" values BRACKETS?
+predicate: NAME arguments? values?
+arguments: "(" _names? ")"
+values: "{" _names? "}"
+_names: NAME ("," NAME)*
+block: NAME "{" (conditional | ",")* "}"
+
+conditional: OPEN formula ["|" formula] ")" [BRACKETS] [restriction]
+query: formula ["|" formula] [restriction] | "(" formula "|" formula ")" [restriction]
+restriction: "<" formula ">"
+
+?formula: any | any "=>" formula -> implies | any "<=>" formula -> iff
+?any: all ((_OR | "+") all)*
+?all: literal ((_AND | ",") literal)*
+?literal: NAME | atom | (NAME | atom) RELATION NAME -> relation
+    | _NOT literal -> negation | OPEN formula ")" -> group
+    | ("⊤" | "+") -> true | ("⊥" | "-") -> false
+atom: NAME "(" _names? ")"
+
+OPEN: "("
+BRACKETS: /\[[^\[\]()]*\]/
+RELATION: /==|=(?!>)|!=|≠/
+_NOT.1: /[!¬]|not(?!{name}|[-.\/]{name})/
+_AND.1: /&&?|[*∧]|and(?!{name})/
+_OR.1: /\|\||[;∨]|or(?!{name})/
+_TYPE.1: /type\s*\(/
+NAME: /{name}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'/
+%ignore /(?:\s|(?:#|%|\/\/)[^\n]*)+/
+""".replace("{name}", PLAIN_NAME.replace(r"\x5b-\x5e", r"\[-^"))
+
+_EXPECTED = {
+    "NAME": "a name",
+    "BRACKETS": "a probability such as [0.9]",
+    "OPEN": "'('",
+    "RPAR": "')'",
+    "VBAR": "'|'",
+    "_AND": "a connective",
+    "MORETHAN": "'>'",
+    "LBRACE": "'{'",
+    "RBRACE": "'}'",
+    "EQUAL": "'='",
+    "CONDITIONALS": "'conditionals'",
+}
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", start=["file", "query"])
+
+
+def parse_tree(text: Text, start: Literal["file", "query"]) -> Node:
+    """The syntax tree of a whole file, or of one query."""
+    try:
+        return _parser().parse(text.content, start=start)
+    except UnexpectedInput as error:
+        raise _syntax_error(text, error) from None
+
+
+def _syntax_error(text: Text, error: UnexpectedInput) -> InputError:
+    offset = error.pos_in_stream or 0
+    found = repr(text.content[offset : offset + 1])
+    if isinstance(error, UnexpectedToken):
+        found = repr(error.token[:40])
+        if error.token.type == "$END":
+            found, offset = "end of the text", len(text.content.rstrip())
+    accepted = error.interactive_parser.accepts()
+    expected = [words for terminal, words in _EXPECTED.items() if terminal in accepted]
+    hint = "expected " + " or ".join(expected or ["nothing more"])
+    if expected == ["a name"]:
+        hint += ', in quotes if it holds other signs than letters and digits, as in "<5"'
+    return InputError(f"unexpected {found}", hint, text.place(offset))
+
+
+def unquoted(name: Token) -> str:
+    """The name that a token spells. Double quotes hold a JSON string."""
+    if name[0] != '"':
+        return name[1:-1] if name[0] == "'" else str(name)
+    try:
+        return str(json.loads(name, strict=False).encode().decode())
+    except ValueError:
+        raise InputError(f"bad escape in the name {name}", r"write a backslash as \\") from None

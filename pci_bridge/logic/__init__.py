@@ -1,0 +1,1 @@
+"""The logic PCI: signatures, formulas, conditionals and their instances."""

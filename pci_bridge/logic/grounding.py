@@ -1,0 +1,134 @@
+"""The admissible instances of a conditional (Definition 4): one by one, or in parts."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import combinations, islice, product
+from math import perm, prod
+from typing import Generic, TypeAlias, TypeVar
+
+from attrs import frozen
+
+from pci_bridge.logic.formulas import (
+    TRUE,
+    Equal,
+    Formula,
+    Not,
+    Term,
+    Variable,
+    conjunction,
+    substitute,
+)
+from pci_bridge.logic.knowledge import Query
+from pci_bridge.logic.signature import Signature, Sort
+from pci_bridge.logic.tables import holds
+from sp_reasoner.errors import TooLarge
+
+MAX_PARTS = 200_000
+
+Rule = TypeVar("Rule", bound=Query)
+
+Pattern: TypeAlias = Mapping[Term, Term]
+"""For each variable, the named constant or else the first variable that it equals."""
+
+
+@frozen
+class Part(Generic[Rule]):
+    """The instances of one equality pattern. Swapping unnamed individuals permutes them."""
+
+    rule: Rule
+    size: int
+    instance: Rule
+    pattern: Pattern
+
+
+def instances(rule: Rule, signature: Signature) -> Iterator[Rule]:
+    """Every admissible ground instance, one for each substitution."""
+    variables = rule.variables
+    if not variables and rule.restriction == TRUE:
+        yield rule
+        return
+    for values in product(*(signature.sort(each.sort).individuals() for each in variables)):
+        binding: Pattern = dict(zip(variables, values, strict=True))
+        if admits(rule, binding, signature):
+            yield rule.bound(binding)
+
+
+def admits(rule: Query, pattern: Pattern, signature: Signature) -> bool:
+    """Whether the restriction holds, where different terms are different individuals."""
+    return bool(holds(substitute(rule.restriction, pattern), {}, signature))
+
+
+def count_instances(rule: Query, signature: Signature) -> int:
+    """How many admissible instances there are, without building them."""
+    if rule.restriction == TRUE:
+        return prod(signature.sort(each.sort).size for each in rule.variables)
+    return sum(part.size for part in split(rule, signature, rule.constants))
+
+
+def split(rule: Rule, signature: Signature, named: Collection[str]) -> list[Part[Rule]]:
+    """The admissible instances, by which variables equal each other or a named constant.
+
+    `named` holds at least the rule's own constants.
+    """
+    variables = rule.variables
+    if not variables and rule.restriction == TRUE:
+        return [Part(rule, 1, rule, {})]
+    sorts = {each.sort: signature.sort(each.sort) for each in variables}
+    names = {name: named_in(sort, named) for name, sort in sorts.items()}
+    return [
+        _part(rule, pattern, sorts, names)
+        for pattern in _patterns(rule, sorts, names)
+        if admits(rule, pattern, signature)
+    ]
+
+
+def named_in(sort: Sort, named: Collection[str]) -> list[str]:
+    """The named individuals of a sort, in the order of its declaration."""
+    declared = [name for name in sort.constants if name in named]
+    return declared + sorted({name for name in named if name in sort}.difference(declared))
+
+
+def unnamed_in(sort: Sort, named: Collection[str], count: int) -> list[str]:
+    """The first few individuals of a sort that are not named."""
+    return list(islice((name for name in sort.individuals() if name not in named), count))
+
+
+def _patterns(
+    rule: Query, sorts: Mapping[str, Sort], names: Mapping[str, Sequence[str]]
+) -> list[Pattern]:
+    """Every equality pattern for which the sorts have enough individuals."""
+    patterns: list[Pattern] = [{}]
+    for variable in rule.variables:
+        constants, longer = names[variable.sort], list[Pattern]()
+        for pattern in patterns:
+            earlier = _free(pattern, variable.sort)
+            room = len(constants) + len(earlier) < sorts[variable.sort].size
+            values: list[Term] = [*constants, *earlier, *[variable] * room]
+            longer += [{**pattern, variable: value} for value in values]
+            if len(longer) > MAX_PARTS:
+                problem = f"too large: {rule} splits into over {MAX_PARTS:,} parts"
+                raise TooLarge(problem, "use fewer variables or named constants", rule.place)
+        patterns = longer
+    return patterns
+
+
+def _free(pattern: Pattern, sort: str) -> list[Variable]:
+    """The variables of a sort that stand for distinct unnamed individuals."""
+    return [
+        term
+        for term, value in pattern.items()
+        if isinstance(term, Variable) and term == value and term.sort == sort
+    ]
+
+
+def _part(
+    rule: Rule, pattern: Pattern, sorts: Mapping[str, Sort], names: Mapping[str, Sequence[str]]
+) -> Part[Rule]:
+    size, different, example = 1, list[Formula](), dict[Term, Term]()
+    for name, sort in sorts.items():
+        if free := _free(pattern, name):
+            size *= perm(sort.size - len(names[name]), len(free))
+            different += [Not(Equal(*pair)) for pair in combinations(free, 2)]
+            different += [Not(Equal(*pair)) for pair in product(free, names[name])]
+            example.update(zip(free, unnamed_in(sort, {*names[name]}, len(free)), strict=True))
+    part = rule.bound(pattern, conjunction(different))
+    return Part(part, size, part.bound(example) if example else part, pattern)
