@@ -1,0 +1,84 @@
+"""A multiple alignment of New with rows from Old."""
+
+from collections import Counter
+from collections.abc import Hashable
+from functools import cached_property
+from itertools import chain
+
+from attrs import frozen
+
+from sp_reasoner.corpus import New, Pattern, Symbols
+
+
+@frozen(weakref_slot=False)
+class Row:
+    """One appearance of an Old pattern, with the column of each of its symbols."""
+
+    pattern: Pattern
+    columns: tuple[int, ...]
+
+
+@frozen(weakref_slot=False)
+class Alignment:
+    """Columns are those of the projection: they hold Old symbols, and count from 0, left to right.
+
+    `hits` pairs each matched position of New with its column, in the order of the columns.
+
+    >>> rows = Row(Pattern("alarm call"), (1, 2)), Row(Pattern("burglary alarm"), (0, 1))
+    >>> found = Alignment(New(["late call"]), rows, hits=((1, 2),))
+    >>> found.projection, found.unexplained, found.shared
+    (('burglary', 'alarm', 'call'), ('late',), {1: [(0, 0), (1, 1)]})
+    """
+
+    new: New
+    rows: tuple[Row, ...]
+    hits: tuple[tuple[int, int], ...]
+
+    @cached_property
+    def projection(self) -> Symbols:
+        """The symbol of each column."""
+        if len(self.rows) == 1:
+            return self.rows[0].pattern.symbols
+        symbols: dict[int, str] = {}
+        for row in self.rows:
+            symbols.update(zip(row.columns, row.pattern.symbols, strict=True))
+        return tuple(map(symbols.__getitem__, range(len(symbols))))
+
+    @cached_property
+    def shared(self) -> dict[int, list[tuple[int, int]]]:
+        """For each column with two or more Old symbols, the row and the position of each."""
+        if len(self.rows) == 1:
+            return {}
+        holders: list[list[tuple[int, int]]] = [[] for _ in self.projection]
+        for number, row in enumerate(self.rows):
+            for position, column in enumerate(row.columns):
+                holders[column].append((number, position))
+        return {column: held for column, held in enumerate(holders) if len(held) > 1}
+
+    @property
+    def covered(self) -> frozenset[int]:
+        """The positions of New that are matched."""
+        return frozenset([position for position, _ in self.hits])
+
+    @property
+    def unexplained(self) -> Symbols:
+        """The symbols of New that are not matched."""
+        covered = self.covered
+        return tuple(each for at, each in enumerate(self.new.symbols) if at not in covered)
+
+    def identity(self) -> Hashable:
+        """Equal for alignments that count once: the same rows, joins and positions of New.
+
+        The appearances of one pattern are told apart by their order from left to right.
+        """
+        appearances: Counter[Symbols] = Counter()
+        names = {}
+        for number, row in sorted(enumerate(self.rows), key=lambda each: each[1].columns):
+            symbols = row.pattern.symbols
+            appearances[symbols] += 1
+            names[number] = symbols, appearances[symbols]
+        joins = (
+            frozenset([(names[number], position) for number, position in held])
+            for held in self.shared.values()
+        )
+        return frozenset(chain(names.values(), joins)), self.covered

@@ -1,0 +1,213 @@
+"""Old, the stored patterns, and New, the observation to be explained by them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+from math import inf
+from os.path import commonprefix
+from typing import TypeAlias
+
+from attrs import evolve, field, frozen
+
+from sp_reasoner.errors import InputError, TooLarge
+from sp_reasoner.limits import MAX_NEW_SYMBOLS
+from sp_reasoner.text import tidy
+
+Symbols: TypeAlias = tuple[str, ...]
+
+
+def as_symbols(value: str | Iterable[str]) -> Symbols:
+    """The words of a string, or the items of anything else.
+
+    >>> as_symbols("fog  smoke"), as_symbols(["New York"])
+    (('fog', 'smoke'), ('New York',))
+    """
+    return tuple(tidy(value).split() if isinstance(value, str) else value)
+
+
+@frozen(weakref_slot=False)
+class Pattern:
+    """A sequence of symbols, and how often it occurs.
+
+    `label` names it in results. `ids` gives the positions of its ID symbols, where a file marks
+    them; otherwise the corpus chooses them.
+    """
+
+    symbols: Symbols = field(converter=as_symbols)
+    frequency: float = 1
+    label: str | None = None
+    ids: tuple[int, ...] | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if not self.symbols:
+            raise InputError("a pattern has no symbols", "give it at least one")
+        if not 0 < self.frequency < inf:
+            problem = f"the pattern {str(self)!r} has the frequency {self.frequency}"
+            raise InputError(problem, "give a number above 0")
+
+    def __str__(self) -> str:
+        return self.label or " ".join(self.symbols)
+
+    @property
+    def head(self) -> int:
+        """The position of the symbol that says what this is: the first, or the one after `<`."""
+        return int(self.symbols[0] == "<" and len(self.symbols) > 1)
+
+    @cached_property
+    def brackets(self) -> tuple[tuple[int, int], ...]:
+        """The positions that pair up: `#x` closes the nearest open `x`, and `>` the nearest `<`.
+
+        >>> Pattern("S N #N < V > #S").brackets
+        ((1, 2), (3, 5), (0, 6))
+        """
+        open_at: defaultdict[str, list[int]] = defaultdict(list)
+        pairs = []
+        for position, symbol in enumerate(self.symbols):
+            if opened := open_at.get(symbol):
+                pairs.append((opened.pop(), position))
+            else:
+                open_at[">" if symbol == "<" else "#" + symbol].append(position)
+        return tuple(pairs)
+
+
+PlainPatterns: TypeAlias = Mapping[str, float] | Iterable[Pattern | str | Sequence[str]]
+
+
+def _merge(patterns: PlainPatterns) -> tuple[Pattern, ...]:
+    """Identical patterns become one, and their frequencies add."""
+    if isinstance(patterns, str):
+        raise InputError("a Corpus takes several patterns", "read a text with parse_corpus")
+    if isinstance(patterns, Mapping):
+        patterns = map(Pattern, patterns.keys(), patterns.values())
+    merged: dict[Symbols, Pattern] = {}
+    for each in patterns:
+        pattern = each if isinstance(each, Pattern) else Pattern(each)
+        if (first := merged.get(pattern.symbols)) is not None:
+            pattern = evolve(first, frequency=first.frequency + pattern.frequency)
+        merged[pattern.symbols] = pattern
+    return tuple(merged.values())
+
+
+@frozen
+class Corpus:
+    """The Old patterns, indexed so that a search meets only those that are relevant.
+
+    >>> old = Corpus({"fog smoke": 2000, "fog horn": 10, "stage smoke": 100})
+    >>> old.holding["smoke"], old.symbol_frequency("fog"), old.id_positions(old.patterns[0])
+    ([0, 2], 2010, (0, 1))
+    """
+
+    patterns: tuple[Pattern, ...] = field(converter=_merge, repr=lambda all: f"<{len(all)}>")
+    holding: dict[str, list[int]] = field(init=False, eq=False, repr=False)
+    """For each symbol, the number of the pattern at each of its occurrences."""
+    starting: dict[str, list[int]] = field(init=False, eq=False, repr=False)
+    """For each symbol, the numbers of the patterns that start with it."""
+    total_frequency: float = field(init=False, eq=False, repr=False)
+    """Σ frequency over the patterns."""
+    total_symbols: float = field(init=False, eq=False, repr=False)
+    """Σ frequency over every occurrence of every symbol."""
+    _frequencies: dict[str, float] = field(init=False, eq=False, repr=False, factory=dict)
+    _head_frequencies: dict[str, float] = field(init=False, eq=False, repr=False, factory=dict)
+    _prefixes: dict[Symbols, int] = field(init=False, eq=False, repr=False, factory=dict)
+
+    def __attrs_post_init__(self) -> None:
+        holding, starting = defaultdict(list), defaultdict(list)
+        total_frequency = total_symbols = 0.0
+        for number, pattern in enumerate(self.patterns):
+            symbols = pattern.symbols
+            starting[symbols[0]].append(number)
+            for symbol in symbols:
+                holding[symbol].append(number)
+            total_frequency += pattern.frequency
+            total_symbols += pattern.frequency * len(symbols)
+        if total_symbols == inf:
+            raise InputError("the frequencies are too large to add up", "scale them all down")
+        holding.default_factory = starting.default_factory = None
+        object.__setattr__(self, "holding", holding)
+        object.__setattr__(self, "starting", starting)
+        object.__setattr__(self, "total_frequency", total_frequency)
+        object.__setattr__(self, "total_symbols", total_symbols)
+
+    def symbol_frequency(self, symbol: str) -> float:
+        """The sum of pattern frequencies over every occurrence of `symbol`."""
+        if symbol not in self._frequencies:
+            numbers = self.holding.get(symbol, ())
+            self._frequencies[symbol] = sum(self.patterns[n].frequency for n in numbers)
+        return self._frequencies[symbol]
+
+    def head_frequency(self, symbol: str) -> float:
+        """The total frequency of the patterns whose head is `symbol`."""
+        if symbol not in self._head_frequencies:
+            holders = (self.patterns[n] for n in dict.fromkeys(self.holding.get(symbol, ())))
+            self._head_frequencies[symbol] = sum(
+                each.frequency for each in holders if each.symbols[each.head] == symbol
+            )
+        return self._head_frequencies[symbol]
+
+    def id_positions(self, pattern: Pattern) -> tuple[int, ...]:
+        """The shortest prefix that no other pattern shares, and a last symbol that starts `#`."""
+        if pattern.ids is not None:
+            return pattern.ids
+        symbols = pattern.symbols
+        if symbols not in self._prefixes:
+            self._prefixes.update(self._unique_prefixes(symbols[: pattern.head + 1]))
+        length = self._prefixes[symbols]
+        closed = length < len(symbols) and symbols[-1].startswith("#")
+        return (*range(length), len(symbols) - 1) if closed else tuple(range(length))
+
+    def _unique_prefixes(self, start: Symbols) -> dict[Symbols, int]:
+        """In sorted order, a pattern shares its longest prefix with one of its neighbours."""
+        numbers = (self.starting if len(start) == 1 else self.holding)[start[-1]]
+        candidates = (self.patterns[n].symbols for n in dict.fromkeys(numbers))
+        rivals = sorted(each for each in candidates if each[: len(start)] == start)
+        shared = [len(commonprefix(pair)) for pair in pairwise(rivals)]
+        alone = len(self.starting[start[0]]) == 1
+        edge = 0 if alone else 1
+        return {
+            symbols: min(max(neighbours) + 1, len(symbols))
+            for symbols, neighbours in zip(rivals, pairwise([edge, *shared, edge]), strict=True)
+        }
+
+
+def _pieces(pieces: Iterable[str | Iterable[str]]) -> tuple[Symbols, ...]:
+    return tuple(filter(None, map(as_symbols, pieces)))
+
+
+@frozen
+class New:
+    """What was observed: one sequence of symbols, or several pieces in no set order.
+
+    A *position* counts through the pieces as they were given.
+
+    >>> new = New(["a b", "c"])
+    >>> new.symbols, new.piece_of
+    (('a', 'b', 'c'), (0, 0, 1))
+    """
+
+    pieces: tuple[Symbols, ...] = field(converter=_pieces)
+    symbols: Symbols = field(init=False, eq=False, repr=False)
+
+    def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "symbols", tuple(chain.from_iterable(self.pieces)))
+        if not self.symbols:
+            raise InputError("New is empty", "give at least one symbol")
+        if len(self.symbols) > MAX_NEW_SYMBOLS:
+            problem = f"New has {len(self.symbols):,} symbols, and the limit is {MAX_NEW_SYMBOLS:,}"
+            raise TooLarge(problem, "split it into a batch")
+
+    def __str__(self) -> str:
+        return ", ".join(map(" ".join, self.pieces))
+
+    @cached_property
+    def piece_of(self) -> tuple[int, ...]:
+        """The number of the piece at each position."""
+        return tuple(number for number, piece in enumerate(self.pieces) for _ in piece)
+
+    @cached_property
+    def positions(self) -> dict[str, list[int]]:
+        """Where each symbol occurs."""
+        positions: dict[str, list[int]] = {}
+        for position, symbol in enumerate(self.symbols):
+            positions.setdefault(symbol, []).append(position)
+        return positions

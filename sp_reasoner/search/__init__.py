@@ -1,0 +1,1 @@
+"""From New to alignments."""
