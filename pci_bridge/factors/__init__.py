@@ -1,0 +1,1 @@
+"""Discrete factors and the junction tree, shared by maximum entropy and Bayesian networks."""
