@@ -1,6 +1,7 @@
 """How every command reports: the result on standard output, progress on standard error."""
 
-import json
+import os
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,25 +9,38 @@ from pathlib import Path
 
 from sp_reasoner.files import Source, protect_inputs
 from sp_reasoner.jobs import Progress
-from sp_reasoner.views.result import Json, Result
+from sp_reasoner.views.layout import Direction
+from sp_reasoner.views.result import Json, Result, json_line
+from sp_reasoner.views.terminal import Screen, to_text
 
 
 def report(
-    result: Result, as_json: bool, out: Path | None = None, inputs: Iterable[Source] = ()
+    result: Result,
+    as_json: bool,
+    out: Path | None = None,
+    inputs: Iterable[Source] = (),
+    direction: Direction | None = None,
 ) -> None:
     """Save the result if asked, never over one of `inputs`, then print it."""
     if out is not None:
         protect_inputs(out, inputs)
-        result.save(out)
+        result.save(out, direction)
     if as_json:
         print_json(result.to_json())
     else:
-        print(result)
+        print(to_text(result.document(), _screen(direction)))
 
 
 def print_json(value: Json) -> None:
     """One JSON object on one line."""
-    print(json.dumps(value, ensure_ascii=False, allow_nan=False))
+    print(json_line(value))
+
+
+def _screen(direction: Direction | None) -> Screen:
+    if not sys.stdout.isatty():
+        return Screen(direction=direction)
+    colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return Screen(shutil.get_terminal_size().columns, colour, direction)
 
 
 @contextmanager

@@ -2,10 +2,11 @@
 
 import math
 import re
+import textwrap
 from decimal import Decimal
 from numbers import Integral
 
-from sp_reasoner.views.document import Cell, Flagged, Table
+from sp_reasoner.views.document import Cell, Flagged
 
 ABSENT = "-"
 
@@ -46,6 +47,14 @@ def width_of(text: str) -> int:
     return cell_len(text)
 
 
+def wrap(text: str, room: int | None) -> list[str]:
+    """Lines of about `room` cells. They break at spaces only, so every symbol stays whole."""
+    if room is None or width_of(text) <= room:
+        return [text]
+    letters = max(room * len(text) // width_of(text), 1)
+    return textwrap.wrap(text, letters, break_long_words=False, break_on_hyphens=False) or [""]
+
+
 def number(value: float, digits: int = 4) -> str:
     """A number to `digits` decimals, or to as many as tell it from 0 and from 1.
 
@@ -75,18 +84,3 @@ def spell(cell: Cell, digits: int = 4) -> str:
         case int() | Integral():  # counts of worlds can have more digits than `str` allows
             return str(cell) if abs(int(cell)) < 10**30 else f"{Decimal(cell):.4e}"
     return number(cell, digits)
-
-
-def spell_rows(table: Table) -> list[list[str]]:
-    """Every cell of a table, row by row."""
-    return [[spell(cell, table.digits) for cell in row] for row in table.rows]
-
-
-def numeric_columns(table: Table) -> list[bool]:
-    """Which columns hold numbers, and so are set flush right and never wrapped."""
-
-    def numeric(index: int) -> bool:
-        cells = [row[index] for row in table.rows if row[index] is not None]
-        return not cells or not all(isinstance(cell, str) for cell in cells)
-
-    return [numeric(index) for index in range(len(table.columns))]

@@ -108,15 +108,15 @@ class Section:
 Block: TypeAlias = (
     Table | Paragraph | Bullets | Verbatim | Diagram | Bars | Plot | Details | Section
 )
-"""`Bars` and `Plot` repeat the numbers of a table, so the terminal leaves them out."""
+"""`Bars` and `Plot` repeat the numbers of a table, so the terminal and LaTeX leave them out."""
 
 Kind = TypeVar("Kind", bound=Block)
 
 
-def find(block: Block, kind: type[Kind], *, folded: bool = False) -> Iterator[Kind]:
-    """Every block of one kind, in reading order. With `folded`, those in `Details` too."""
+def find(block: Block, kind: type[Kind]) -> Iterator[Kind]:
+    """Every block of one kind, in reading order. Those in `Details` are left out."""
     if isinstance(block, kind):
         yield block
-    if isinstance(block, Section) or (folded and isinstance(block, Details)):
+    if isinstance(block, Section):
         for inner in block.blocks:
-            yield from find(inner, kind, folded=folded)
+            yield from find(inner, kind)

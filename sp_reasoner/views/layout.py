@@ -15,8 +15,8 @@ from attrs import frozen
 from sp_reasoner.views.cells import visible, width_of
 from sp_reasoner.views.document import Diagram
 
-Role = Literal["observed", "matched", "inferred", "number"]
-"""A symbol of New; one of Old in New's column; one of Old that New lacks; a row's number."""
+Role = Literal["observed", "matched", "inferred", "plain"]
+"""A symbol of New; one of Old in New's column; one of Old that New lacks; any other text."""
 
 
 class Direction(StrEnum):
@@ -35,10 +35,6 @@ class Label:
     text: str
     width: int
     role: Role
-
-    @property
-    def middle(self) -> float:
-        return self.x + self.width / 2
 
 
 @frozen
@@ -157,7 +153,7 @@ def _number_width(columns: Sequence[_Column]) -> int:
 
 
 def _number(x: int, y: int, row: int) -> Label:
-    return Label(x, y, str(row), len(str(row)), "number")
+    return Label(x, y, str(row), len(str(row)), "plain")
 
 
 def _across(columns: Sequence[_Column], page: Page) -> Panel:

@@ -1,26 +1,23 @@
 """Documents as text for a terminal or a pipe."""
 
-import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
 from typing import assert_never
 
 from attrs import frozen
 
 from sp_reasoner.views import document as blocks
-from sp_reasoner.views.cells import numeric_columns, spell_rows, visible, visible_lines, width_of
+from sp_reasoner.views.cells import visible_lines, width_of, wrap
+from sp_reasoner.views.grid import Grid
 from sp_reasoner.views.layout import Direction, Label, Page, Panel, lay_out
 
 _PIPE_WIDTH = 100
-_NARROWEST_TEXT_COLUMN = 14
 _GUTTER = "  "
 _STYLES = {
     "title": "1;4",
     "heading": "1",
     "warning": "1;33",
     "note": "2",
-    "number": "2",
     "observed": "1",
     "matched": "36",
     "inferred": "3;35",
@@ -87,63 +84,26 @@ def _prose(text: str, screen: Screen, style: str = "plain", bullet: str = "") ->
     if not text:
         return []
     room = screen.width and max(screen.width - len(bullet), 1)
-    lines = [piece for line in visible_lines(text) for piece in _wrap(line, room)]
+    lines = [piece for line in visible_lines(text) for piece in wrap(line, room)]
     return [
         screen.paint((" " * len(bullet) if index else bullet) + line, style)
         for index, line in enumerate(lines)
     ]
 
 
-def _wrap(text: str, room: int | None) -> list[str]:
-    """Break at spaces only, so that every symbol and number stays whole."""
-    if room is None or width_of(text) <= room:
-        return [text]
-    letters = max(room * len(text) // width_of(text), 1)
-    return textwrap.wrap(text, letters, break_long_words=False, break_on_hyphens=False) or [""]
-
-
 def _table(table: blocks.Table, screen: Screen) -> list[str]:
-    numeric = numeric_columns(table)
-    head, body = [list(map(visible, table.columns))], spell_rows(table)
-    widths = _widths(head + body)
-    if screen.width and sum(widths) + len(_GUTTER) * (len(widths) - 1) > screen.width:
-        rooms = _rooms(_widths([[""] * len(widths), *body]), widths, numeric, screen.width)
-        head, body = _fold(head, rooms), _fold(body, _unless(numeric, rooms))
-        widths = _widths(head + body)
+    grid = Grid.of(table)
+    if screen.width:
+        grid = grid.folded(screen.width, len(_GUTTER))
+    widths = grid.widths()
 
     def line(row: Sequence[str]) -> str:
-        return _GUTTER.join(map(_pad, row, widths, numeric)).rstrip()
+        return _GUTTER.join(map(_pad, row, widths, grid.numeric)).rstrip()
 
     return [
-        *(screen.paint(line(row), "heading") for row in head),
+        *(screen.paint(line(row), "heading") for row in grid.head),
         screen.paint(line(["-" * width for width in widths]), "note"),
-        *map(line, body),
-    ]
-
-
-def _widths(rows: Sequence[Sequence[str]]) -> list[int]:
-    return [max(map(width_of, column)) for column in zip(*rows, strict=True)]
-
-
-def _rooms(body: list[int], whole: list[int], numeric: list[bool], width: int) -> list[int]:
-    """Column widths for a narrow screen: numbers keep theirs, and the widest text gives way."""
-
-    def capped(cap: int) -> list[int]:
-        columns = zip(body, whole, numeric, strict=True)
-        return [max(own, 1) if number else min(full, cap) for own, full, number in columns]
-
-    room = width - len(_GUTTER) * (len(body) - 1)
-    fitting = (cap for cap in range(width, _NARROWEST_TEXT_COLUMN, -1) if sum(capped(cap)) <= room)
-    return capped(next(fitting, _NARROWEST_TEXT_COLUMN))
-
-
-def _unless(numeric: list[bool], rooms: list[int]) -> list[int | None]:
-    return [None if number else room for number, room in zip(numeric, rooms, strict=True)]
-
-
-def _fold(rows: Iterable[Sequence[str]], rooms: Sequence[int | None]) -> list[list[str]]:
-    return [
-        list(line) for row in rows for line in zip_longest(*map(_wrap, row, rooms), fillvalue="")
+        *map(line, grid.body),
     ]
 
 
@@ -169,7 +129,7 @@ def _panel(panel: Panel, screen: Screen) -> list[str]:
 def _strokes_across(panel: Panel) -> Iterator[Label]:
     for upper, lower in panel.links:
         for y in range(upper.y + 1, lower.y):
-            yield Label(upper.x + (upper.width - 1) // 2, y, "|", 1, "number")
+            yield Label(upper.x + (upper.width - 1) // 2, y, "|", 1, "plain")
     foot = panel.height
     for label in panel.labels:
         if label.role == "inferred":
@@ -180,7 +140,7 @@ def _strokes_down(panel: Panel) -> Iterator[Label]:
     for left, right in panel.links:
         start = left.x + left.width + 1
         length = right.x - 1 - start
-        yield Label(start, left.y, "-" * length, length, "number")
+        yield Label(start, left.y, "-" * length, length, "plain")
     edge = panel.width + 1
     for label in panel.labels:
         if label.role == "inferred":
