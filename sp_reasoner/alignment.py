@@ -1,7 +1,7 @@
 """A multiple alignment of New with rows from Old."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -65,6 +65,23 @@ class Alignment:
         """The symbols of New that are not matched."""
         covered = self.covered
         return tuple(each for at, each in enumerate(self.new.symbols) if at not in covered)
+
+    def keeping(self, rows: Sequence[Row]) -> "Alignment":
+        """This alignment with every other row deleted."""
+        kept = sorted({column for row in rows for column in row.columns})
+        moved = {column: place for place, column in enumerate(kept)}
+        return Alignment(
+            self.new,
+            tuple(Row(row.pattern, tuple(moved[c] for c in row.columns)) for row in rows),
+            tuple((position, moved[column]) for position, column in self.hits if column in moved),
+        )
+
+    def beside(self, other: "Alignment") -> "Alignment":
+        """This alignment, then `other`, sharing no column (Wolff 1999, §13.7)."""
+        shift = len(self.projection)
+        rows = (Row(row.pattern, tuple(c + shift for c in row.columns)) for row in other.rows)
+        hits = ((position, column + shift) for position, column in other.hits)
+        return Alignment(self.new, (*self.rows, *rows), (*self.hits, *hits))
 
     def identity(self) -> Hashable:
         """Equal for alignments that count once: the same rows, joins and positions of New.

@@ -99,6 +99,8 @@ class Corpus:
     """
 
     patterns: tuple[Pattern, ...] = field(converter=_merge, repr=lambda all: f"<{len(all)}>")
+    start: str | None = None
+    """The start symbol, if the patterns are the rules of a grammar."""
     holding: dict[str, list[int]] = field(init=False, eq=False, repr=False)
     """For each symbol, the number of the pattern at each of its occurrences."""
     starting: dict[str, list[int]] = field(init=False, eq=False, repr=False)

@@ -38,10 +38,10 @@ class Scored:
         return -round(self.cd, 9), -len(covered), covered
 
 
-def score(alignment: Alignment, costs: Costs, coding: Coding, start: str | None = None) -> Scored:
-    """Score a legal alignment. `start` is the start symbol, if Old is a grammar."""
+def score(alignment: Alignment, costs: Costs, coding: Coding) -> Scored:
+    """Score a legal alignment."""
     if coding == "sp61":
         code_bits = sp61_bits(alignment, costs)
     else:
-        code_bits = message_bits(alignment, costs.corpus, start)
+        code_bits = message_bits(alignment, costs.corpus)
     return Scored(alignment, costs.new_bits(alignment), code_bits)

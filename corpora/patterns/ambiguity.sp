@@ -1,0 +1,15 @@
+// A sentence with two parses: are they flies that like, or fruit that flies?
+// try: spr align ambiguity "fruit flies like a banana" --top 2
+S s1 NP #NP V #V NP #NP #S (600)
+S s2 NP #NP V #V PP #PP #S (400)
+PP P #P NP #NP #PP (400)
+NP np1 N #N #NP (700)
+NP np2 N #N N #N #NP (300)
+NP np3 D #D N #N #NP (1000)
+N n1 fruit #N (800)
+N n2 flies #N (500)
+N n3 banana #N (1000)
+V v1 flies #V (300)
+V v2 like #V (700)
+P like #P (400)
+D a #D (1000)

@@ -1,0 +1,10 @@
+// The tweety patterns, once told that Tweety is a bird (Wolff 1999, Fig 16)
+// try: spr align tweety-told "penguin Tweety"
+bird description name #name structure wings #wings feathers beak crop #structure function canfly #canfly lays_eggs #function #description #bird (30000)
+bird swallow description wings pointed #wings canfly yes #canfly #description #swallow #bird (700)
+bird penguin description wings stubby #wings canfly no #canfly #description #penguin #bird (400)
+bird canfly yes #canfly #bird (15000)
+name Tweety #name (300)
+name John #name (500)
+name Tibby #name (400)
+bird Tweety (1)

@@ -1,0 +1,277 @@
+"""The answer to `align`: alignments, best first, and the probabilities that follow from them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any
+
+from attrs import field, frozen
+
+from sp_reasoner.alignment import Alignment
+from sp_reasoner.coding.scoring import Coding, Scored
+from sp_reasoner.coding.sp61 import code_symbols
+from sp_reasoner.corpus import Corpus, New, Symbols
+from sp_reasoner.diagram import diagram
+from sp_reasoner.inference import Found, holding_probabilities, shares, specific_shares
+from sp_reasoner.views.document import (
+    Block,
+    Cell,
+    Details,
+    Diagram,
+    Paragraph,
+    Section,
+    Table,
+    Verbatim,
+)
+from sp_reasoner.views.result import Json, Result
+
+SHOWN = 10
+"""How many alignments a document lists, unless `top` says."""
+SYMBOLS_SHOWN = 30
+
+_PRUNED = (
+    "The search was pruned, so the reference set may have more members than these. "
+    "A larger --beam searches further."
+)
+_SPECIFIC = "Specific probabilities suppose that the case is as specific as Old can make it."
+
+
+@frozen
+class Ranked:
+    """An alignment as it is reported. Its probabilities are `None` outside the reference set."""
+
+    alignment: Alignment = field(repr=False)
+    cd: float
+    code_bits: float
+    absolute: float
+    relative: float | None
+    specific: float | None
+    code: Symbols
+    details: Json = field(repr=False, hash=False)
+
+    @property
+    def projection(self) -> Symbols:
+        """The Old symbols of the alignment as one sequence."""
+        return self.alignment.projection
+
+    @property
+    def labels(self) -> list[str]:
+        """The Old rows, from left to right."""
+        return [row["label"] for row in self._rows()]
+
+    def diagram(self, caption: str = "") -> Diagram:
+        """The block that draws this alignment."""
+        return diagram(self.alignment, caption)
+
+    def to_json(self) -> Json:
+        """Columns count along the projection, and `matches` gives one for each symbol of New."""
+        column_of = dict(self.alignment.hits)
+        return {
+            **self.figures(),
+            "rows": self._rows(),
+            "projection": list(self.projection),
+            "code": list(self.code),
+            "matches": list(map(column_of.get, range(len(self.alignment.new.symbols)))),
+            "left_over": list(self.alignment.unexplained),
+            **self.details,
+        }
+
+    def figures(self) -> dict[str, float | None]:
+        """The scores and probabilities, by name."""
+        names = "cd", "code_bits", "absolute", "relative", "specific"
+        return {name: getattr(self, name) for name in names}
+
+    def _rows(self) -> list[Json]:
+        return [
+            {
+                "label": str(row.pattern),
+                "symbols": list(row.pattern.symbols),
+                "frequency": row.pattern.frequency,
+                "columns": list(row.columns),
+            }
+            for row in sorted(self.alignment.rows, key=lambda r: (r.columns[0], -r.columns[-1]))
+        ]
+
+
+@frozen
+class Alignments(Result):
+    """What a search found for one New. Each probability is worked out when it is first read.
+
+    `top` trims `alignments` and changes no probability. `specific` adds the specific
+    probabilities to the document; the JSON always has them.
+    """
+
+    corpus: Corpus
+    new: New
+    coding: Coding
+    found: Found = field(repr=False)
+    top: int | None = None
+    specific: bool = False
+
+    @property
+    def complete(self) -> bool:
+        """Whether the search is known to have missed nothing in the reference set."""
+        return self.found.complete
+
+    @cached_property
+    def alignments(self) -> list[Ranked]:
+        """The reference set, then the best of the others."""
+        return list(islice(self._ranked(), self.top))
+
+    @cached_property
+    def reference(self) -> list[Ranked]:
+        """The alignments that the relative probabilities are shared among, whatever `top` is."""
+        return list(islice(self._ranked(), len(self.found.reference)))
+
+    @property
+    def best(self) -> Ranked | None:
+        """The first alignment, if anything in Old matches New."""
+        return next(self._ranked(), None)
+
+    @property
+    def unexplained(self) -> Symbols:
+        """The symbols of New that the reference set leaves unmatched."""
+        reference = self.found.reference
+        return reference[0].alignment.unexplained if reference else self.new.symbols
+
+    @cached_property
+    def symbols(self) -> dict[str, float]:
+        """The relative probability of each symbol in the reference set."""
+        return self._symbol_probabilities(self._relative)
+
+    @cached_property
+    def symbols_specific(self) -> dict[str, float]:
+        """The specific probability of each symbol in the reference set."""
+        same = self._specific == self._relative
+        return self.symbols if same else self._symbol_probabilities(self._specific)
+
+    @cached_property
+    def patterns(self) -> dict[str, float]:
+        """The relative probability of each pattern in the reference set, by its label."""
+        labels = ((str(row.pattern) for row in e.alignment.rows) for e in self.found.reference)
+        return holding_probabilities(labels, self._relative)
+
+    @cached_property
+    def _relative(self) -> list[float]:
+        return shares([each.code_bits for each in self.found.reference], self.found.log2_total)
+
+    @cached_property
+    def _specific(self) -> list[float]:
+        return specific_shares(self.found.reference, self.found.log2_total)
+
+    def _symbol_probabilities(self, probabilities: Sequence[float]) -> dict[str, float]:
+        """A symbol of New is observed, not inferred, so it has probability 1 (§4.3)."""
+        projections = (each.alignment.projection for each in self.found.reference)
+        held = holding_probabilities(projections, probabilities)
+        observed = {symbol: 1.0 for symbol in self.new.positions if symbol in held}
+        return observed | held | observed
+
+    def _ranked(self) -> Iterator[Ranked]:
+        reference = map(self._rank, self.found.reference, self._relative, self._specific)
+        return chain(reference, map(self._rank, self.found.others))
+
+    def _rank(
+        self, scored: Scored, relative: float | None = None, specific: float | None = None
+    ) -> Ranked:
+        code = code_symbols(scored.alignment, self.corpus)
+        bits = scored.cd, scored.code_bits, scored.absolute
+        return Ranked(scored.alignment, *bits, relative, specific, code, dict(scored.details))
+
+    def to_json(self) -> Json:
+        return {
+            "new": [list(piece) for piece in self.new.pieces],
+            "coding": self.coding,
+            "alignments": [each.to_json() for each in self.alignments],
+            "symbols": self.symbols,
+            "symbols_specific": self.symbols_specific,
+            "patterns": self.patterns,
+            "complete": self.complete,
+            "notes": list(self.found.notes),
+        }
+
+    def records(self) -> list[Json]:
+        return [
+            {
+                "rank": rank,
+                **each.figures(),
+                "projection": " ".join(each.projection),
+                "code": " ".join(each.code),
+                **{name: _cell(value) for name, value in each.details.items()},
+                "complete": self.complete,
+            }
+            for rank, each in enumerate(self.alignments, 1)
+        ]
+
+    def document(self) -> Section:
+        shown = list(islice(self._ranked(), self.top or SHOWN))
+        blocks = (
+            list(self._findings(shown)) if shown else [Paragraph("Nothing in Old matches New.")]
+        )
+        blocks += [Paragraph(note, "note") for note in self.found.notes]
+        if not self.complete:
+            blocks.append(Paragraph(_PRUNED, "warning"))
+        return Section(f"Alignments of {_clipped(str(self.new))} ({self.coding} coding)", blocks)
+
+    def _findings(self, shown: Sequence[Ranked]) -> Iterator[Block]:
+        for rank, each in enumerate(shown, 1):
+            blocks = _drawing(rank, each)
+            yield from blocks if rank == 1 or self.top else [Details(f"Alignment {rank}", blocks)]
+        yield self._alignment_table(shown)
+        if not self.found.reference:
+            yield Paragraph("No alignment covers exactly the symbols in focus.", "warning")
+        elif self.unexplained:
+            yield Paragraph(f"Left over from New: {_clipped(' '.join(self.unexplained))}")
+        yield from self._symbol_table()
+        if self.specific:
+            yield Paragraph(_SPECIFIC, "note")
+
+    def _alignment_table(self, shown: Sequence[Ranked]) -> Table:
+        names = ["CD", "code bits", "absolute", "relative", "specific"][: 4 + self.specific]
+        rows: list[list[Cell]] = [
+            [rank, *islice(each.figures().values(), len(names)), _summary(each)]
+            for rank, each in enumerate(shown, 1)
+        ]
+        count = len(self.found.reference) + len(self.found.others)
+        title = "Alignments" if count == len(shown) else f"The first {len(shown)} of {count:,}"
+        return Table(["#", *names, "alignment"], rows, title)
+
+    def _symbol_table(self) -> Iterator[Table]:
+        """Closing symbols and brackets repeat what their partners say, so they are left out."""
+        inferred = [
+            symbol
+            for symbol in self.symbols
+            if symbol not in self.new.positions
+            and symbol not in ("<", ">")
+            and not (symbol.startswith("#") and symbol[1:] in self.symbols)
+        ]
+        columns = {"relative": self.symbols}
+        if self.specific:
+            columns["specific"] = self.symbols_specific
+        rows: list[list[Cell]] = [
+            [symbol, *(column[symbol] for column in columns.values())]
+            for symbol in inferred[:SYMBOLS_SHOWN]
+        ]
+        cut = f": the likeliest {len(rows)} of {len(inferred):,}" * (len(rows) < len(inferred))
+        if rows:
+            yield Table(["symbol", *columns], rows, "Inferred symbols" + cut)
+
+
+def _drawing(rank: int, ranked: Ranked) -> list[Block]:
+    caption = f"Alignment {rank}: CD {ranked.cd:.2f}, code {_clipped(' '.join(ranked.code))}"
+    tree = [Verbatim(ranked.details["tree"])] if "tree" in ranked.details else []
+    return [ranked.diagram(caption), *tree]
+
+
+def _summary(ranked: Ranked) -> str:
+    """The projection if it is short; otherwise the code, which tells long alignments apart."""
+    rows = ranked.alignment.rows
+    whole = str(rows[0].pattern) if len(rows) == 1 else " ".join(ranked.projection)
+    return whole if len(whole) <= 70 else _clipped("code " + " ".join(ranked.code))
+
+
+def _clipped(text: str, width: int = 120) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def _cell(value: Any) -> Any:
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else value
