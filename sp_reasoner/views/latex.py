@@ -5,7 +5,7 @@ from typing import assert_never
 
 from sp_reasoner.views import document as blocks
 from sp_reasoner.views import drawing
-from sp_reasoner.views.cells import visible_lines
+from sp_reasoner.views.cells import visible_lines, width_of
 from sp_reasoner.views.grid import Grid
 from sp_reasoner.views.layout import Direction, Page
 from sp_reasoner.views.tex_text import escape, glyph_definitions
@@ -25,6 +25,7 @@ _TYPEWRITER_EM = 0.525
 _TABLE_CHARACTERS = 100
 _TABLE_POINTS = 9.0
 _GUTTER = 3
+_LONGEST_TABULAR = 40
 
 
 def to_latex(document: blocks.Section, direction: Direction | None = None) -> str:
@@ -50,7 +51,7 @@ def _block(block: blocks.Block, direction: Direction | None, depth: int) -> Iter
             yield from (_command(font, line) for line in visible_lines(text))
         case blocks.Bullets(items, title):
             lines = [rf"\item {escape(' '.join(visible_lines(item)))}" for item in items]
-            yield _titled(title, _environment("itemize", lines)) if items else ""
+            yield _titled(title, _environment("itemize", lines, r"\itemsep0pt")) if items else ""
         case blocks.Verbatim(text):
             yield _verbatim(text)
         case blocks.Diagram():
@@ -87,14 +88,20 @@ def _table(grid: Grid) -> str:
     """Long text wraps. A table that is still too wide gets smaller type."""
     grid = grid.folded(_TABLE_CHARACTERS, _GUTTER)
     scale = min(_TABLE_CHARACTERS / (sum(grid.widths()) + _GUTTER * len(grid.numeric) or 1), 1)
-    head, body = (
-        [" & ".join(map(escape, line)) + r" \\" for line in lines]
-        for lines in (grid.head, grid.body)
-    )
+    head = [r"\toprule", *map(_row, grid.head), r"\midrule"]
+    body = [*map(_row, grid.body), r"\bottomrule"]
     columns = "".join("r" if numeric else "l" for numeric in grid.numeric)
-    lines = [r"\toprule", *head, r"\midrule\endhead", *body, r"\bottomrule"]
-    table = _environment("longtable", lines, f"[l]{{{columns}}}")
+    if len(body) <= _LONGEST_TABULAR:
+        table = _environment("tabular", head + body, f"{{{columns}}}")
+    else:  # an unprinted row of the widest cells gets the columns right in one run
+        widest = [max(column, key=width_of) for column in zip(*grid.body, strict=True)]
+        lines = [_row(widest, r"\kill"), *head, r"\endhead", *body]
+        table = _environment("longtable", lines, f"[l]{{{columns}}}")
     return f"{{{_font_size(_TABLE_POINTS * scale)}\\tabcolsep.65em\n{table}}}"
+
+
+def _row(cells: Sequence[str], end: str = r"\\") -> str:
+    return f"{' & '.join(map(escape, cells))} {end}"
 
 
 def _picture(picture: drawing.Drawing) -> str:

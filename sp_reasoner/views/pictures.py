@@ -10,7 +10,8 @@ from sp_reasoner.views.svg import to_svg
 
 def to_picture(document: Section, kind: str, direction: Direction | None = None) -> str | bytes:
     """The document's curves if it has any, else its bars, else its alignments."""
-    charts = list(find(document, Plot)) or list(find(document, Bars))
+    plots, bars = list(find(document, Plot)), list(find(document, Bars))
+    charts = plots or bars
     diagrams = list(find(document, Diagram))
     if not charts and not diagrams:
         problem = f"this result has no alignment, curve or bars to draw as .{kind}"

@@ -5,6 +5,7 @@ fonts for other scripts, so each such letter becomes `\glyph{letter}`, drawn fro
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -41,6 +42,7 @@ _UNSAFE = re.compile(
     rf"|(?P<foreign>[^ -~{_LATIN}]+)"
 )
 _GLYPH = re.compile(r"\\glyph\{(.)\}")
+_FONT_POINTS = 1000
 _OUTLINE_SIZE = 0.88
 """In em: the outline fonts look larger than Latin Modern at the same size."""
 
@@ -62,6 +64,8 @@ def _replacement(found: re.Match[str]) -> str:
         return text + "{}"
     if text in _MATHEMATICS:
         return rf"\ensuremath{{\{_MATHEMATICS[text]}}}"
+    if unicodedata.bidirectional(text[0]) in ("R", "AL"):  # pdfLaTeX sets left to right only
+        text = text[::-1]
     return "".join(rf"\glyph{{{letter}}}" for letter in text)
 
 
@@ -70,7 +74,7 @@ def glyph_definitions(body: str) -> Iterator[str]:
     letters = sorted(set(_GLYPH.findall(body)))
     if letters:
         yield r"% With fonts for these letters, \newcommand\glyph[1]{#1} can replace what follows."
-        yield r"\newcommand\glyph[1]{\csname glyph\detokenize{#1}\endcsname\hskip0pt\relax}"
+        yield r"\newcommand\glyph[1]{\csname glyph\detokenize{#1}\endcsname}"
     for letter in letters:
         name = rf"\csname glyph\detokenize{{{letter}}}\endcsname"
         yield rf"\expandafter\def{name}{{{_outline(letter)}}}"
@@ -79,19 +83,19 @@ def glyph_definitions(body: str) -> Iterator[str]:
 def _outline(letter: str) -> str:
     """A TikZ picture of the letter, or its code point where no installed font has it."""
     from matplotlib.font_manager import FontProperties, findfont, get_font
-    from matplotlib.textpath import TextPath
+    from matplotlib.path import Path
 
     from sp_reasoner.views.fonts import family_with
 
     family = family_with(letter)
     if family is None or not letter.isprintable():
         return rf"\fbox{{\tiny U+{ord(letter):04X}}}"
-    properties = FontProperties(family=[family])
-    font = get_font(findfont(properties))
-    font.set_size(100, 72)
-    advance = font.load_char(ord(letter)).linearHoriAdvance / 2**16 / 100
-    outline = TextPath((0, 0), letter, size=1, prop=properties)
-    steps = [_step(segment.control_points) for segment, _ in outline.iter_bezier()]
+    font = get_font(findfont(FontProperties(family=[family])))
+    font.set_size(_FONT_POINTS, 72)
+    advance = font.load_char(ord(letter)).linearHoriAdvance / 2**16 / _FONT_POINTS
+    points, codes = font.get_path()
+    segments: Any = Path(points / _FONT_POINTS, codes).iter_bezier()  # its type hint is wrong
+    steps = [_step(segment.control_points) for segment, _ in segments]
     frame = rf"\useasboundingbox(0,0)rectangle({advance:.3f},.7);"
     unit = f"{_OUTLINE_SIZE}em"
     return rf"\tikz[baseline=0pt,x={unit},y={unit}]{{{frame}\fill{''.join(steps)};}}"
