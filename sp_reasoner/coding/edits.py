@@ -1,0 +1,79 @@
+"""The `message` coding where New is a noisy copy of one pattern: name it, then list the edits.
+
+    B_E = −log2(frequency / total frequency) + Σ price(edit)
+"""
+
+import unicodedata
+from math import inf
+from typing import TypeAlias
+
+import numpy as np
+from attrs import field, frozen
+from attrs.validators import ge
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+
+MATCH, SUBSTITUTE, OMIT, ADD, SWAP, END = b"=~-+x "
+"""The steps of an edit script. A variant is a `MATCH` with a price."""
+
+
+def _price(bits: float) -> float:
+    return field(default=bits, converter=float, validator=ge(0))
+
+
+@frozen
+class EditCosts:
+    """The bits that a sender pays for each edit. `inf` forbids one."""
+
+    omission: float = _price(10)
+    swap: float = _price(10)
+    """Two neighbours change places."""
+    doubling: float = _price(8)
+    """The omission or addition of a symbol that repeats the one before it."""
+    addition: float = _price(12)
+    substitution: float = _price(14)
+    variant: float = _price(3)
+    """A substitution that changes only case or accents."""
+    first: float = _price(3)
+    """Paid as well when New and the pattern start differently."""
+    names_symbols: bool = True
+    """Whether an addition or a substitution also pays M(x), to name New's symbol."""
+    exact_first: bool = True
+    """Whether no pattern counts as more frequent than one that equals New."""
+
+    @classmethod
+    def for_rows(cls, substitution: float) -> "EditCosts":
+        """Substitutions only, at one price: the rows of a table, whose columns stay in place."""
+        return cls(inf, inf, inf, inf, substitution, inf, 0, names_symbols=False, exact_first=False)
+
+
+def pattern_bits(frequencies: ArrayLike) -> Floats:
+    """−log2(frequency / total frequency): what it takes to name each pattern.
+
+    >>> pattern_bits([2, 1, 1])
+    array([1., 2., 2.])
+    """
+    logs = np.log2(np.asarray(frequencies, dtype=np.float64))
+    logs -= logs.max(initial=-inf)
+    return np.asarray(np.log2(np.exp2(logs).sum()) - logs)
+
+
+def row_bits(frequencies: ArrayLike, substitutions: ArrayLike, costs: EditCosts) -> Floats:
+    """B_E under `EditCosts.for_rows`, from the substitutions counted as (..., patterns).
+
+    >>> row_bits([1, 1], [[0, 2], [1, 1]], EditCosts.for_rows(3))
+    array([[1., 7.],
+           [4., 4.]])
+    """
+    return pattern_bits(frequencies) + costs.substitution * np.asarray(substitutions)
+
+
+def plain_form(symbol: str) -> str:
+    """A symbol without case or accents. Symbols with one plain form are variants of each other.
+
+    >>> plain_form("Éclair")
+    'eclair'
+    """
+    parts = unicodedata.normalize("NFKD", symbol.replace("’", "'").casefold())
+    return "".join(part for part in parts if not unicodedata.combining(part)) or symbol

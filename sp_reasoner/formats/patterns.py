@@ -1,0 +1,233 @@
+"""Pattern files (`.sp`): one pattern a line, as the paper prints them."""
+
+import gc
+import json
+import re
+import sys
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from sp_reasoner.corpus import Corpus, Pattern, Symbols
+from sp_reasoner.errors import InputError, Place
+from sp_reasoner.formats.numbers import FREQUENCY_HINT, read_frequency
+from sp_reasoner.text import Text, tidy
+
+_COMMENT = re.compile(r"(?<!\S)//")
+_ESCAPE = re.compile(r"\\x\{([0-9a-fA-F]{1,5}|10[0-9a-fA-F]{4})\}")
+_GLUED_CLOSER = re.compile(r"(?<=[^\s#])#(?=\S)")
+_INNER_FREQUENCY = re.compile(r"(?<!\S)\([0-9][0-9.,]*\)(?=\s+\S)")
+_SPOILT_FREQUENCY = re.compile(
+    r"""(?<!\S) \( [^\s()]+ \)? $              # (many)  (-3)  (300
+      | \( \s* [0-9] [0-9\s.,]* \) [.,;]? $    # smoke(300)  (15 000)  (300).""",
+    re.VERBOSE,
+)
+_CAPTION = re.compile(r"\s*Figure [0-9]+:")
+_MEANINGFUL = re.compile(r"\s|\\(?=x\{)|^/(?=/)|^\((?=.)|(?<=[^#])#(?=.)", re.DOTALL)
+_AS_SYMBOLS = "if it is part of the pattern, end the line with a frequency such as (1)"
+
+
+class _Line(NamedTuple):
+    source: str
+    number: int
+    written: str  # without its comment
+    symbols: Symbols
+    frequency: float | None
+    notes: dict[str, Any]
+
+    @property
+    def indent(self) -> int:
+        spaced = self.written.expandtabs()
+        return len(spaced) - len(spaced.lstrip())
+
+    def error(self, problem: str, hint: str, offset: int | None = None) -> InputError:
+        at = len(self.written) - len(self.written.lstrip()) if offset is None else offset
+        return InputError(problem, hint, Place(self.source, self.number, at + 1))
+
+
+def parse_patterns(text: Text) -> Corpus:
+    r"""The corpus that a pattern file holds.
+
+    >>> corpus = parse_patterns(Text("fog smoke (15,000)  // seen at sea\nstage smoke"))
+    >>> [(str(each), each.frequency) for each in corpus.patterns]
+    [('fog smoke', 15000), ('stage smoke', 1)]
+    """
+    header: dict[str, Any] = {}
+    collecting = gc.isenabled()
+    gc.disable()  # nothing here forms a cycle, and looking for them doubles the time
+    try:
+        patterns = list(_patterns(_lines(text, header)))
+        if not patterns:
+            hint = "write one a line, as in: fog smoke (2000)"
+            raise InputError("there are no patterns", hint, Place(text.source))
+        return Corpus(patterns, **header)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _lines(text: Text, header: dict[str, Any]) -> Iterator[_Line]:
+    """The lines that hold symbols. Notes on a line of their own go into `header`."""
+    none: dict[str, Any] = {}
+    for number, written in enumerate(text.content.split("\n"), 1):
+        notes = none
+        if "//" in written and (comment := _COMMENT.search(written)):
+            written, remark = written[: comment.start()], written[comment.end() :]
+            if remark.startswith(": {"):
+                notes = _notes(remark[2:], written, Place(text.source, number, comment.end() + 3))
+        words = written.split()
+        if not words:
+            header.update(notes)
+            continue
+        last = words[-1]
+        frequency = read_frequency(last[1:-1]) if last[0] == "(" and last[-1] == ")" else None
+        if frequency:
+            words.pop()
+        if "\\x{" in written:
+            words = [_ESCAPE.sub(lambda code: chr(int(code[1], 16)), word) for word in words]
+        line = _Line(text.source, number, written, tuple(map(sys.intern, words)), frequency, notes)
+        _check_brackets(line)
+        if "#" in written:
+            _check_spacing(line, line.symbols)
+        yield line
+
+
+def _notes(written: str, pattern: str, place: Place) -> dict[str, Any]:
+    """The JSON after `//:`: a pattern's `label` and `ids`, or the corpus's `start`."""
+    kinds = {"label": str, "ids": list} if pattern.strip() else {"start": str}
+    try:
+        notes: dict[str, Any] = json.loads(written)
+        valid = all(type(value) is kinds.get(key) for key, value in notes.items())
+    except (ValueError, RecursionError):
+        valid = False
+    if not valid:
+        hint = f"write a JSON object with {' or '.join(kinds)}, or start a comment with // alone"
+        raise InputError("this is not a note that //: can carry", hint, place)
+    return notes
+
+
+def _check_brackets(line: _Line) -> None:
+    """Refuse what was probably meant as a frequency or a caption, and would pass for symbols."""
+    written = line.written
+    if not line.symbols:
+        raise line.error("this frequency has no pattern", "put it at the end of its pattern's line")
+    if written.count("(") > bool(line.frequency):
+        if inner := _INNER_FREQUENCY.search(written):
+            hint = r"start a new line after it, or write a symbol's bracket as \x{28}"
+            raise line.error(f"the frequency {inner[0]} does not end its line", hint, inner.start())
+        if not line.frequency and (spoilt := _SPOILT_FREQUENCY.search(written.rstrip())):
+            hint = f"{FREQUENCY_HINT}, in brackets after a space; {_AS_SYMBOLS}"
+            raise line.error(f"{spoilt[0]!r} is not read as a frequency", hint, spoilt.start())
+    if not line.frequency and line.symbols[0] == "Figure" and _CAPTION.match(written):
+        raise line.error("this looks like a caption", f"delete it or put // first; {_AS_SYMBOLS}")
+
+
+def _check_spacing(line: _Line, symbols: Symbols) -> None:
+    """Refuse `y#x` where the pattern's `x` lacks a `#x`: the paper's Fig 6 has such a slip."""
+    if not _GLUED_CLOSER.search(line.written):
+        return
+    present = set(symbols)
+    for word in re.finditer(r"\S+", line.written):
+        before, _, name = word[0].rpartition("#")
+        if before.strip("#") and name in present and f"#{name}" not in present:
+            hint = rf"write '{before} #{name}', or '{before}\x{{23}}{name}' for one symbol"
+            raise line.error(f"{word[0]!r} seems to lack a space", hint, word.start())
+
+
+def _patterns(lines: Iterator[_Line]) -> Iterator[Pattern]:
+    """A frequency always ends a pattern, so only the lines since the last one can be wrapped."""
+    pending: list[_Line] = []
+    for line in lines:
+        if line.frequency and not pending:
+            yield _pattern(line)
+            continue
+        pending.append(line)
+        if line.frequency:
+            yield from map(_pattern, _unwrapped(pending))
+            pending = []
+    yield from map(_pattern, _unwrapped(pending))
+
+
+def _unwrapped(lines: list[_Line]) -> Iterator[_Line]:
+    """Join a line that leaves its first symbol open to the later line that ends by closing it."""
+    starts: list[int] = []  # the first line of each pattern so far
+    awaited: dict[str, int] = {}  # for each closing symbol, the pattern that it would end
+    for number, line in enumerate(lines):
+        first, last, count = line.symbols[0], line.symbols[-1], line.symbols.count
+        if last in awaited and count(last) > count("<" if last == ">" else last[1:]):
+            del starts[awaited[last] + 1 :]
+            while last in awaited:
+                awaited.popitem()
+            continue
+        closer = ">" if first == "<" else "#" + first
+        if count(first) > count(closer):
+            awaited.pop(closer, None)
+            awaited[closer] = len(starts)
+        starts.append(number)
+    for start, end in pairwise([*starts, len(lines)]):
+        yield lines[start] if end - start == 1 else _joined(lines[start:end])
+
+
+def _joined(lines: list[_Line]) -> _Line:
+    head, tail = lines[0], lines[-1]
+    if any(line.indent <= head.indent for line in lines[1:]):
+        problem = (
+            f"this pattern seems to wrap, as line {tail.number} closes its {head.symbols[0]!r}"
+        )
+        hint = "join the lines or indent all but the first; give separate patterns a frequency each"
+        raise head.error(problem, hint)
+    symbols = tuple(symbol for line in lines for symbol in line.symbols)
+    for line in lines:
+        _check_spacing(line, symbols)
+    return head._replace(symbols=symbols, frequency=tail.frequency, notes=tail.notes)
+
+
+def _pattern(line: _Line) -> Pattern:
+    if not line.notes:
+        return Pattern(line.symbols, line.frequency or 1)
+    ids = line.notes.get("ids")
+    if any(type(at) is not int or not 0 <= at < len(line.symbols) for at in ids or ()):
+        raise line.error(f"the ids {ids} are not positions in this pattern", "count from 0")
+    marked = None if ids is None else tuple(sorted(set(ids)))
+    return Pattern(line.symbols, line.frequency or 1, line.notes.get("label"), marked)
+
+
+def write_patterns(corpus: Corpus) -> str:
+    r"""The text that `parse_patterns` reads back as this corpus.
+
+    >>> print(write_patterns(Corpus([Pattern(["New York", "fog"], 3, label="NY")])), end="")
+    New\x{20}York fog (3) //: {"label": "NY"}
+    """
+    written = {symbol: _escaped(symbol) for symbol in corpus.holding}
+    lines = [_written_notes(start=corpus.start).lstrip()]
+    for pattern in corpus.patterns:
+        symbols = " ".join([written[symbol] for symbol in pattern.symbols])
+        notes = _written_notes(label=pattern.label, ids=pattern.ids)
+        lines.append(f"{symbols} ({pattern.frequency}){notes}")
+    return "".join(f"{line}\n" for line in lines if line)
+
+
+def _escaped(symbol: str) -> str:
+    if not symbol:
+        raise InputError("a pattern file cannot hold an empty symbol", "give the symbol a name")
+    symbol = _MEANINGFUL.sub(lambda found: _code(found[0]), symbol)
+    if _survives(symbol):
+        return symbol
+    return "".join(each if "!" <= each <= "~" else _code(each) for each in symbol)
+
+
+def _code(character: str) -> str:
+    return rf"\x{{{ord(character):x}}}"
+
+
+def _survives(text: str) -> bool:
+    """Whether it reads back from a file unchanged."""
+    return text.isprintable() and tidy(text) == text
+
+
+def _written_notes(**values: object) -> str:
+    notes = {key: value for key, value in values.items() if value is not None}
+    if not notes:
+        return ""
+    readable = json.dumps(notes, ensure_ascii=False)
+    return f" //: {readable if _survives(readable) else json.dumps(notes)}"
