@@ -33,7 +33,7 @@ _CONNECTIVES: dict[str, Callable[[tuple[Formula, ...]], Formula]] = {
     "true": lambda _: TRUE,
     "false": lambda _: FALSE,
 }
-_TRUTHS = {"true": TRUE, "false": FALSE}
+_TRUTHS: dict[str, Formula] = {"true": TRUE, "false": FALSE}
 _TRUE_AND_FALSE = ({"true", "false"}, {"yes", "no"})
 
 
@@ -107,7 +107,9 @@ class FormulaReader:
         return atom if value == "true" else Not(atom)
 
     def _atom(self, node: Node | Token) -> tuple[Atom, Predicate]:
-        head, *arguments = [node] if isinstance(node, Token) else node.children
+        head, arguments = (
+            (node, []) if isinstance(node, Token) else (node.children[0], node.children[1:])
+        )
         name = self.look_at(head)
         if self.signature is None:
             if arguments:

@@ -2,15 +2,21 @@
 
 import json
 from functools import cache
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Protocol
 
-from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
+from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from pci_bridge.logic.formulas import PLAIN_NAME
 from sp_reasoner.errors import InputError
 from sp_reasoner.text import Text
 
-Node: TypeAlias = Tree[Any]
+
+class Node(Protocol):
+    """A rule of the grammar, with the tokens and nodes that it matched."""
+
+    data: str
+    children: list[Any]
+
 
 _GRAMMAR = r"""
 file: ("signature" (_declaration | ",")* "conditionals" | "conditionals")? _item*
@@ -81,7 +87,7 @@ def _syntax_error(text: Text, error: UnexpectedInput) -> InputError:
         found = repr(error.token[:40])
         if error.token.type == "$END":
             found, offset = "end of the text", len(text.content.rstrip())
-    accepted = error.interactive_parser.accepts()
+    accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     expected = [words for terminal, words in _EXPECTED.items() if terminal in accepted]
     hint = "expected " + " or ".join(expected or ["nothing more"])
     if expected == ["a name"]:

@@ -22,7 +22,7 @@ from pci_bridge.logic.signature import Signature, Sort
 from pci_bridge.logic.tables import holds
 from sp_reasoner.errors import TooLarge
 
-MAX_PARTS = 200_000
+MAX_PARTS = 100_000
 
 Rule = TypeVar("Rule", bound=Query)
 
@@ -48,11 +48,11 @@ def instances(rule: Rule, signature: Signature) -> Iterator[Rule]:
         return
     for values in product(*(signature.sort(each.sort).individuals() for each in variables)):
         binding: Pattern = dict(zip(variables, values, strict=True))
-        if admits(rule, binding, signature):
+        if _admits(rule, binding, signature):
             yield rule.bound(binding)
 
 
-def admits(rule: Query, pattern: Pattern, signature: Signature) -> bool:
+def _admits(rule: Query, pattern: Pattern, signature: Signature) -> bool:
     """Whether the restriction holds, where different terms are different individuals."""
     return bool(holds(substitute(rule.restriction, pattern), {}, signature))
 
@@ -72,13 +72,16 @@ def split(rule: Rule, signature: Signature, named: Collection[str]) -> list[Part
     variables = rule.variables
     if not variables and rule.restriction == TRUE:
         return [Part(rule, 1, rule, {})]
-    sorts = {each.sort: signature.sort(each.sort) for each in variables}
-    names = {name: named_in(sort, named) for name, sort in sorts.items()}
+    names = _names(rule, signature, named)
     return [
-        _part(rule, pattern, sorts, names)
-        for pattern in _patterns(rule, sorts, names)
-        if admits(rule, pattern, signature)
+        _part(rule, pattern, signature, names)
+        for pattern in patterns(rule, signature, named)
+        if _admits(rule, pattern, signature)
     ]
+
+
+def _names(rule: Query, signature: Signature, named: Collection[str]) -> dict[str, list[str]]:
+    return {each.sort: named_in(signature.sort(each.sort), named) for each in rule.variables}
 
 
 def named_in(sort: Sort, named: Collection[str]) -> list[str]:
@@ -87,28 +90,27 @@ def named_in(sort: Sort, named: Collection[str]) -> list[str]:
     return declared + sorted({name for name in named if name in sort}.difference(declared))
 
 
-def unnamed_in(sort: Sort, named: Collection[str], count: int) -> list[str]:
+def _unnamed_in(sort: Sort, named: Collection[str], count: int) -> list[str]:
     """The first few individuals of a sort that are not named."""
     return list(islice((name for name in sort.individuals() if name not in named), count))
 
 
-def _patterns(
-    rule: Query, sorts: Mapping[str, Sort], names: Mapping[str, Sequence[str]]
-) -> list[Pattern]:
-    """Every equality pattern for which the sorts have enough individuals."""
-    patterns: list[Pattern] = [{}]
+def patterns(rule: Query, signature: Signature, named: Collection[str]) -> list[Pattern]:
+    """Every equality pattern for which the sorts have enough individuals, admissible or not."""
+    names = _names(rule, signature, named)
+    found: list[Pattern] = [{}]
     for variable in rule.variables:
         constants, longer = names[variable.sort], list[Pattern]()
-        for pattern in patterns:
+        for pattern in found:
             earlier = _free(pattern, variable.sort)
-            room = len(constants) + len(earlier) < sorts[variable.sort].size
+            room = len(constants) + len(earlier) < signature.sort(variable.sort).size
             values: list[Term] = [*constants, *earlier, *[variable] * room]
             longer += [{**pattern, variable: value} for value in values]
             if len(longer) > MAX_PARTS:
                 problem = f"too large: {rule} splits into over {MAX_PARTS:,} parts"
                 raise TooLarge(problem, "use fewer variables or named constants", rule.place)
-        patterns = longer
-    return patterns
+        found = longer
+    return found
 
 
 def _free(pattern: Pattern, sort: str) -> list[Variable]:
@@ -121,14 +123,15 @@ def _free(pattern: Pattern, sort: str) -> list[Variable]:
 
 
 def _part(
-    rule: Rule, pattern: Pattern, sorts: Mapping[str, Sort], names: Mapping[str, Sequence[str]]
+    rule: Rule, pattern: Pattern, signature: Signature, names: Mapping[str, Sequence[str]]
 ) -> Part[Rule]:
     size, different, example = 1, list[Formula](), dict[Term, Term]()
-    for name, sort in sorts.items():
+    for name in names:
         if free := _free(pattern, name):
+            sort = signature.sort(name)
             size *= perm(sort.size - len(names[name]), len(free))
             different += [Not(Equal(*pair)) for pair in combinations(free, 2)]
             different += [Not(Equal(*pair)) for pair in product(free, names[name])]
-            example.update(zip(free, unnamed_in(sort, {*names[name]}, len(free)), strict=True))
+            example.update(zip(free, _unnamed_in(sort, {*names[name]}, len(free)), strict=True))
     part = rule.bound(pattern, conjunction(different))
     return Part(part, size, part.bound(example) if example else part, pattern)

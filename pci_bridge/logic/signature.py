@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from attrs import Factory, evolve, field, frozen
 
@@ -14,8 +14,8 @@ MAX_INDIVIDUALS = 10**12
 T = TypeVar("T")
 
 
-def as_tuple(items: Iterable[T]) -> tuple[T, ...]:
-    """`tuple`, in a form whose types attrs can pass on."""
+def as_tuple(items: Iterable[Any]) -> tuple[Any, ...]:
+    """`tuple`, as a converter that type checkers can follow."""
     return tuple(items)
 
 

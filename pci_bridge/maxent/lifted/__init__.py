@@ -1,0 +1,1 @@
+"""Lifted counting: sums over worlds that never list the individuals."""

@@ -1,0 +1,112 @@
+"""The states of the shared atoms: those about no stand-in, and the cells of each sort."""
+
+from collections.abc import Mapping, Sequence
+from math import comb, lgamma
+
+import numpy as np
+from attrs import frozen
+
+from pci_bridge.logic.formulas import Atom
+from pci_bridge.logic.signature import Signature
+from pci_bridge.maxent.lifted.blocks import Block, Obstacle, classify, on_side, stand_ins
+from pci_bridge.maxent.lifted.circuit import Ints, Reals
+
+MAX_STATES = 2**18
+
+
+@frozen(eq=False)
+class Assignments:
+    """Some ways to give states to atoms."""
+
+    atoms: Sequence[Atom]
+    states: Ints  # (assignments, atoms)
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def along(self, axis: int, side: int = 0) -> dict[Atom, Ints]:
+        """Each atom's states, laid along one of three axes."""
+        shape = [-1 if each == axis else 1 for each in range(3)]
+        columns = zip(self.atoms, self.states.T, strict=True)
+        return {on_side(side, atom): column.reshape(shape) for atom, column in columns}
+
+
+def assignments(signature: Signature, blocks: Sequence[Block], sort: str | None) -> Assignments:
+    """The states of the shared atoms about one individual of a sort, or about none.
+
+    Those that a single block rules out are dropped, unless that would leave none.
+    """
+    users: dict[Atom, list[Block]] = {}
+    for block in blocks:
+        for atom in block.shared:
+            if [each.sort for each in stand_ins(atom)] == ([sort] if sort else []):
+                users.setdefault(on_side(0, atom), []).append(block)
+    atoms, states = list(users), np.zeros((1, 0), np.int32)
+    for count, atom in enumerate(atoms, 1):
+        values = np.arange(signature.states(atom), dtype=np.int32)
+        states = np.c_[states.repeat(len(values), axis=0), np.tile(values, len(states))]
+        for block in users[atom]:
+            possible = _possible(block, dict(zip(atoms[:count], states.T, strict=True)))
+            states = states[possible] if possible.any() else states[:1]
+        if len(states) > MAX_STATES:
+            raise Obstacle(f"{len(atoms)} atoms bear on many individuals", users[atom][0].cause)
+    return Assignments(atoms, states)
+
+
+def _possible(block: Block, known: Mapping[Atom, Ints]) -> Ints:
+    """Whether the block allows these states, for some states of the atoms not yet known."""
+    unknown = tuple(axis for axis, atom in enumerate(block.shared) if atom not in known)
+    table = np.asarray(block.allowed[block.case].any(axis=(*unknown, -1)))
+    possible = table[tuple(known[atom] for atom in block.shared if atom in known)]
+    return np.broadcast_to(possible, len(next(iter(known.values()))))
+
+
+@frozen(eq=False)
+class Cells:
+    """The states of an individual, merged where they behave alike towards all others."""
+
+    members: Assignments
+    cell: Ints  # of each member
+    examples: Assignments  # one member of each cell
+    individuals: int
+
+    @property
+    def ways(self) -> int:
+        """In how many ways the individuals can be shared among the cells."""
+        return comb(self.individuals + len(self.examples) - 1, len(self.examples) - 1)
+
+    def occupancies(self) -> tuple[Ints, Reals]:
+        """Each way, as (ways, cells), and the log of its multinomial coefficient."""
+        counts = np.array([[self.individuals]])
+        if len(self.examples) == 1:
+            return counts, np.zeros(1)
+        for _ in range(len(self.examples) - 1):
+            choices = counts[:, -1] + 1
+            counts = counts.repeat(choices, axis=0)
+            moved = np.arange(len(counts)) - (choices.cumsum() - choices).repeat(choices)
+            counts = np.c_[counts[:, :-1], counts[:, -1] - moved, moved]
+        log_factorial = np.fromiter(map(lgamma, range(1, self.individuals + 2)), float)
+        return counts, log_factorial[-1] - log_factorial[counts].sum(axis=1)
+
+
+def cells(signature: Signature, blocks: Sequence[Block], sort: str, individuals: int) -> Cells:
+    """The cells of a sort."""
+    members = assignments(signature, blocks, sort)
+    behaviours = [np.zeros(len(members), int)] + [
+        _behaviour(block, members.along(0, side))
+        for block in blocks
+        if block.sides == (0, 1)
+        for side in block.sides
+        if block.sorts[side] == sort
+    ]
+    first, cell = classify(np.column_stack(behaviours))
+    return Cells(members, cell, Assignments(members.atoms, members.states[first]), individuals)
+
+
+def _behaviour(block: Block, states: Mapping[Atom, Ints]) -> Ints:
+    """For each member, a number that is equal where the block cannot tell members apart."""
+    axes = [axis for axis, atom in enumerate(block.shared) if atom in states]
+    table = np.moveaxis(block.case, axes, range(len(axes)))
+    shape = table.shape[: len(axes)]
+    classes = classify(table.reshape(np.prod(shape), -1))[1].reshape(shape)
+    return classes[tuple(states[block.shared[axis]].ravel() for axis in axes)]

@@ -1,0 +1,255 @@
+"""Sums of products of powers, in log space: the form in which lifted counting writes Z.
+
+A circuit's first nodes are the weights. Every later node is a sum over terms (g, t) of
+exp(base[g, t] + Σ_k power[g, t, k] · node[index[g, k]]). A world picks one term wherever it
+uses a node, so how often it uses a weight is that weight's count N(ω).
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from attrs import Factory, define, evolve, frozen
+from numpy.typing import ArrayLike, NDArray
+
+Reals: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+
+NEGLIGIBLE = 80.0
+"""A term this many nats below a sum is lost in rounding, even after counting 2^53 times."""
+
+TIE = 1e-13
+
+
+@frozen(eq=False)
+class Layer:
+    """Nodes that are computed together. An axis of length 1 is shared."""
+
+    nodes: slice
+    index: Ints  # (nodes, groups, factors)
+    power: Reals  # (nodes or 1, groups or 1, terms, factors)
+    base: Reals  # (nodes, groups, terms); -inf for a term that no world picks
+
+
+@define
+class CircuitBuilder:
+    """Adds layers, and strikes out the terms that use a node with no terms."""
+
+    weights: int
+    layers: list[Layer] = Factory(list)
+    empty: NDArray[np.bool_] = Factory(lambda self: np.zeros(self.weights, bool), takes_self=True)
+
+    def add(self, index: Ints, power: ArrayLike, base: ArrayLike = 0.0) -> Ints:
+        """The numbers of some new nodes. The shapes are those of `Layer`."""
+        power = np.array(power, float, ndmin=4, copy=None)
+        struck = (power @ self.empty[index][..., None].astype(float))[..., 0] > 0
+        masked = np.where(struck, -np.inf, np.asarray(base))
+        nodes = slice(len(self.empty), len(self.empty) + len(index))
+        self.layers.append(Layer(nodes, index, power, masked))
+        self.empty = np.append(self.empty, np.isneginf(masked).all(axis=(1, 2)))
+        return np.arange(nodes.start, nodes.stop)
+
+    def product(self, index: Ints, power: ArrayLike) -> Ints:
+        """New nodes that multiply powers of the nodes along the last axis of `index`."""
+        shape = index.shape[:-1]
+        return self.add(index.reshape(np.prod(shape), 1, index.shape[-1]), power).reshape(shape)
+
+    def finish(self) -> "Circuit":
+        """The circuit whose root is the last node."""
+        return Circuit(self.weights, self.layers, bool(self.empty[-1]))
+
+
+@frozen(eq=False)
+class _Centred:
+    """A layer, with each node's terms taken relative to its largest, the anchor.
+
+    Scores reach n² while their differences decide the answer, so the integer powers are
+    subtracted first, which is exact.
+    """
+
+    layer: Layer
+    anchor_index: Ints  # (nodes, 1, factors)
+    anchor_power: Reals  # (nodes, 1, 1, factors)
+    excess: Reals  # power - anchor_power
+
+    def scores(self, values: Reals) -> tuple[Reals, Reals]:
+        """The anchors' scores (nodes, k), and the others' less theirs (nodes, groups, terms, k)."""
+        own, anchor = values[self.layer.index], values[self.anchor_index]
+        relative = self.excess @ own
+        if own.shape[1] > 1:
+            relative += self.anchor_power @ (own - anchor)
+        return (self.anchor_power @ anchor)[:, 0, 0], relative
+
+    def rounding(self, sizes: Reals) -> Reals:
+        """The sum of the absolute values of what `scores` adds up for each term."""
+        own = sizes[self.layer.index]
+        moved = np.where((self.layer.index != self.anchor_index)[..., None], own, 0)
+        return (np.abs(self.excess) @ own + self.anchor_power @ moved)[..., 0]
+
+
+def _rough_scores(layer: Layer, values: Reals) -> Reals:
+    scores: Reals = layer.power @ values[layer.index].astype(float)
+    return layer.base + scores[..., 0]
+
+
+def _best_terms(scores: Reals) -> tuple[Ints, Ints, Ints]:
+    """The position of each node's highest score."""
+    groups, terms = np.divmod(scores.reshape(len(scores), -1).argmax(axis=1), scores.shape[2])
+    return np.arange(len(scores)), groups, terms
+
+
+def _powers_at(layer: Layer, terms: tuple[Ints, Ints, Ints]) -> Reals:
+    return np.broadcast_to(layer.power, (*layer.base.shape, layer.power.shape[-1]))[terms]
+
+
+def _centre(layer: Layer, rough: Reals) -> _Centred:
+    best = _best_terms(rough)
+    power = _powers_at(layer, best)[:, None, None]
+    return _Centred(layer, layer.index[best[:2]][:, None], power, layer.power - power)
+
+
+def _prune(layer: Layer, rough: Reals) -> tuple[Layer, Reals]:
+    """Without the terms that matter neither to a sum nor to the expected use of any factor."""
+    if rough.shape[2] < 256:
+        return layer, rough
+    floor = rough.max(axis=2)
+    for factor in np.flatnonzero((_powers_near(layer, rough) == 0).any(axis=(0, 1))):
+        top = rough.max(axis=2, where=layer.power[..., factor] > 0, initial=-np.inf)
+        floor = np.minimum(floor, np.where(np.isfinite(top), top, floor))
+    cut = floor - NEGLIGIBLE - TIE * np.abs(floor)
+    keep = np.flatnonzero((rough > cut[..., None]).any(axis=(0, 1)))
+    if not len(keep):
+        return layer, rough
+    kept = evolve(layer, power=layer.power[:, :, keep], base=layer.base[:, :, keep])
+    return kept, rough[:, :, keep]
+
+
+def _powers_near(layer: Layer, rough: Reals) -> Reals:
+    """The powers in the best term of each group."""
+    nodes, groups = np.indices(rough.shape[:2])
+    return _powers_at(layer, (nodes, groups, rough.argmax(axis=2)))
+
+
+def _shares(logs: Reals, axis: int | tuple[int, ...]) -> tuple[Reals, Reals]:
+    """log Σ exp(logs) along an axis, which is kept, and each entry's share of that sum."""
+    top = logs.max(axis=axis, keepdims=True)
+    scaled = np.exp(logs - np.where(np.isfinite(top), top, 0))
+    total = np.maximum(scaled.sum(axis=axis, keepdims=True), 1)
+    return top + np.log(total), scaled / total
+
+
+def _finite(logs: Reals) -> Reals:
+    """With 0 for a node that has no terms. Nothing uses it, but it must not spread NaN."""
+    return np.where(np.isneginf(logs), 0, logs)
+
+
+@frozen(eq=False)
+class _Summed:
+    centred: _Centred
+    log_shares: Reals  # (nodes, groups, terms): the chance of each term, given its node
+
+
+@frozen(eq=False)
+class Evaluation:
+    """A circuit at some weights."""
+
+    circuit: "Circuit"
+    log_z: float
+    _sums: Sequence[_Summed]
+
+    @cached_property
+    def _backward(self) -> tuple[Reals, list[tuple[Reals, Reals]]]:
+        """log E[uses] of every node. For each layer, the log E[uses] that each factor of each
+        group passes down, and how that divides among the terms."""
+        uses, flows = np.full(self.circuit.size, -np.inf), []
+        uses[-1] = 0
+        for summed in reversed(self._sums):
+            layer = summed.centred.layer
+            with np.errstate(divide="ignore"):
+                log_power = np.log(np.ascontiguousarray(layer.power.swapaxes(2, 3)))
+            total, shares = _shares(summed.log_shares[:, :, None] + log_power, axis=3)
+            flow = total[..., 0] + uses[layer.nodes, None, None]
+            np.logaddexp.at(uses, layer.index.ravel(), flow.ravel())
+            flows.append((flow, shares))
+        return uses, flows
+
+    @property
+    def log_counts(self) -> Reals:
+        """log E[N] for each weight."""
+        return self._backward[0][: self.circuit.weights]
+
+    def slopes(self, directions: Reals) -> Reals:
+        """d log E[N] for each change of the weights. Both are (weights, k)."""
+        tangents = np.zeros((self.circuit.size, directions.shape[1]))
+        tangents[: len(directions)] = directions
+        changes = []
+        for summed in self._sums:
+            anchor, relative = summed.centred.scores(tangents)
+            mean = np.einsum("ngt,ngtk->nk", np.exp(summed.log_shares), relative)
+            tangents[summed.centred.layer.nodes] = anchor + mean
+            changes.append((summed.centred.layer, relative - mean[:, None, None]))
+        uses, flows = self._backward
+        slopes = np.zeros_like(tangents)
+        for (layer, change), (flow, shares) in zip(reversed(changes), flows, strict=True):
+            passed = shares @ change + slopes[layer.nodes, None, None]
+            passed *= np.exp(flow - _finite(uses[layer.index]))[..., None]
+            entries = layer.index[..., None] * slopes.shape[1] + np.arange(slopes.shape[1])
+            np.add.at(slopes.reshape(-1), entries.ravel(), passed.ravel())
+        return slopes[: len(directions)]
+
+
+@frozen(eq=False)
+class Circuit:
+    weights: int
+    layers: Sequence[Layer]
+    empty: bool
+
+    @property
+    def size(self) -> int:
+        return int(self.layers[-1].nodes.stop)
+
+    def _start(self, weights: Reals) -> Reals:
+        """A column of node values. They grow with the domain, so they get all the digits going."""
+        values = np.zeros((self.size, 1), np.longdouble)
+        values[: self.weights, 0] = weights
+        return values
+
+    def evaluate(self, weights: Reals) -> Evaluation:
+        """Sum over all worlds."""
+        values, sums = self._start(weights), []
+        for layer in self.layers:
+            centred = _centre(*_prune(layer, _rough_scores(layer, values)))
+            anchor, relative = centred.scores(values)
+            scores = relative[..., 0] + centred.layer.base
+            top = _finite(scores.max(axis=(1, 2), keepdims=True))
+            below = (scores - top).astype(float)
+            rest = _finite(_shares(below, axis=(1, 2))[0])
+            values[layer.nodes] = anchor + (top + rest)[:, 0]
+            sums.append(_Summed(centred, below - rest))
+        return Evaluation(self, -np.inf if self.empty else float(values[-1, 0]), sums)
+
+    def face(self, weights: Reals, tie: float = TIE) -> "Circuit":
+        """Keep only the terms that the worlds of highest score pick."""
+        values, sizes, layers = self._start(weights), self._start(np.abs(weights)), []
+        for layer in self.layers:
+            support = evolve(layer, base=np.where(np.isneginf(layer.base), -np.inf, 0))
+            centred = _centre(support, _rough_scores(support, values))
+            anchor, relative = centred.scores(values)
+            scores = relative[..., 0] + support.base
+            top = _finite(scores.max(axis=(1, 2), keepdims=True))
+            best = scores >= top - (tie * centred.rounding(sizes) if tie else 0)
+            values[layer.nodes] = anchor + top[:, 0]
+            sizes[layer.nodes] = (centred.anchor_power @ sizes[centred.anchor_index])[:, 0, 0]
+            layers.append(evolve(layer, base=np.where(best, layer.base, -np.inf)))
+        return evolve(self, layers=layers)
+
+    def heaviest(self, weights: Reals) -> NDArray[np.int64]:
+        """The counts of one world of highest score."""
+        uses = np.zeros(self.size, np.int64)
+        uses[-1] = 1
+        for layer in reversed(self.face(weights, tie=0).layers):
+            best = _best_terms(layer.base)
+            passed = uses[layer.nodes, None] * _powers_at(layer, best).astype(np.int64)
+            np.add.at(uses, layer.index[best[:2]], passed)
+        return uses[: self.weights]
