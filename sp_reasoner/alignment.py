@@ -1,7 +1,7 @@
 """A multiple alignment of New with rows from Old."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -55,7 +55,7 @@ class Alignment:
                 holders[column].append((number, position))
         return {column: held for column, held in enumerate(holders) if len(held) > 1}
 
-    @property
+    @cached_property
     def covered(self) -> frozenset[int]:
         """The positions of New that are matched."""
         return frozenset([position for position, _ in self.hits])
@@ -66,28 +66,41 @@ class Alignment:
         covered = self.covered
         return tuple(each for at, each in enumerate(self.new.symbols) if at not in covered)
 
+    def unexplained_types(self) -> set[str]:
+        """The types of symbol that have an unmatched occurrence in New."""
+        positions, symbols, covered = self.new.positions, self.new.symbols, self.covered
+        used_up = [symbols[at] for at in covered if covered.issuperset(positions[symbols[at]])]
+        return positions.keys() - used_up
+
+    def renumbered(self, moved: Sequence[int] | Mapping[int, int]) -> "Alignment":
+        """This alignment with each column given the number that `moved` has for it."""
+        move = moved.__getitem__
+        return Alignment(
+            self.new,
+            tuple([Row(row.pattern, tuple(map(move, row.columns))) for row in self.rows]),
+            tuple([(position, move(column)) for position, column in self.hits]),
+        )
+
     def keeping(self, rows: Sequence[Row]) -> "Alignment":
         """This alignment with every other row deleted."""
         kept = sorted({column for row in rows for column in row.columns})
         moved = {column: place for place, column in enumerate(kept)}
-        return Alignment(
-            self.new,
-            tuple(Row(row.pattern, tuple(moved[c] for c in row.columns)) for row in rows),
-            tuple((position, moved[column]) for position, column in self.hits if column in moved),
-        )
+        hits = tuple(hit for hit in self.hits if hit[1] in moved)
+        return Alignment(self.new, tuple(rows), hits).renumbered(moved)
 
     def beside(self, other: "Alignment") -> "Alignment":
         """This alignment, then `other`, sharing no column (Wolff 1999, §13.7)."""
-        shift = len(self.projection)
-        rows = (Row(row.pattern, tuple(c + shift for c in row.columns)) for row in other.rows)
-        hits = ((position, column + shift) for position, column in other.hits)
-        return Alignment(self.new, (*self.rows, *rows), (*self.hits, *hits))
+        width = len(self.projection)
+        right = other.renumbered(range(width, width + len(other.projection)))
+        return Alignment(self.new, self.rows + right.rows, self.hits + right.hits)
 
     def identity(self) -> Hashable:
         """Equal for alignments that count once: the same rows, joins and positions of New.
 
         The appearances of one pattern are told apart by their order from left to right.
         """
+        if len(self.rows) == 1:
+            return self.rows[0].pattern.symbols, self.covered
         appearances: Counter[Symbols] = Counter()
         names = {}
         for number, row in sorted(enumerate(self.rows), key=lambda each: each[1].columns):

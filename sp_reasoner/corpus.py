@@ -1,16 +1,17 @@
 """Old, the stored patterns, and New, the observation to be explained by them."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 from math import inf
-from os.path import commonprefix
+from operator import eq
 from typing import TypeAlias
 
 from attrs import evolve, field, frozen
 
-from sp_reasoner.errors import InputError, TooLarge
+from sp_reasoner.errors import InputError, TooLarge, did_you_mean
 from sp_reasoner.limits import MAX_NEW_SYMBOLS
 from sp_reasoner.text import tidy
 
@@ -163,7 +164,7 @@ class Corpus:
         numbers = (self.starting if len(start) == 1 else self.holding)[start[-1]]
         candidates = (self.patterns[n].symbols for n in dict.fromkeys(numbers))
         rivals = sorted(each for each in candidates if each[: len(start)] == start)
-        shared = [len(commonprefix(pair)) for pair in pairwise(rivals)]
+        shared = [sum(takewhile(bool, map(eq, *pair))) for pair in pairwise(rivals)]
         alone = len(self.starting[start[0]]) == 1
         edge = 0 if alone else 1
         return {
@@ -213,3 +214,20 @@ class New:
         for position, symbol in enumerate(self.symbols):
             positions.setdefault(symbol, []).append(position)
         return positions
+
+    def find(self, symbols: Symbols) -> frozenset[int]:
+        """A position for each of these symbols: the next after the last found, else the first.
+
+        >>> sorted(New(["a b a"]).find(("b", "a")))
+        [1, 2]
+        """
+        if not symbols:
+            raise InputError("the focus is empty", "name at least one symbol of New")
+        free = {symbol: list(self.positions.get(symbol, ())) for symbol in set(symbols)}
+        found = [-1]
+        for symbol in symbols:
+            if not (own := free[symbol]):
+                hint = did_you_mean(symbol, self.positions.keys() - {symbol}, "name symbols of New")
+                raise InputError(f"the focus has a {symbol!r} that New lacks", hint)
+            found.append(own.pop(bisect(own, found[-1]) % len(own)))
+        return frozenset(found[1:])

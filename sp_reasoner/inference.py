@@ -1,7 +1,7 @@
 """From scored alignments to the reference set and its probabilities (Wolff 1999, §4)."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import chain, combinations, product
 from math import fsum
 from typing import TypeAlias
@@ -9,7 +9,6 @@ from typing import TypeAlias
 from attrs import frozen
 
 from sp_reasoner.alignment import Alignment, Row
-from sp_reasoner.coding.costs import Costs
 from sp_reasoner.coding.scoring import Scored
 from sp_reasoner.corpus import Pattern, Symbols
 
@@ -22,7 +21,9 @@ class Found:
     """What a search hands back: the reference set and some other alignments, each best first.
 
     `complete` is true only if the search is known to have missed nothing of the reference set.
-    `log2_total` is log2 Σ 2^−B_E, for a reference set with more members than are listed.
+
+    A reference set may have more members than are listed. Then `log2_total` is log2 Σ 2^−B_E over
+    them all, and `holding` gives the probability of each item that its argument finds in a pattern.
     """
 
     reference: Sequence[Scored]
@@ -30,6 +31,9 @@ class Found:
     complete: bool = True
     log2_total: float | None = None
     notes: Sequence[str] = ()
+    holding: Callable[[Callable[[Pattern], Iterable[str]]], dict[str, float]] | None = None
+    general: frozenset[int] | None = None
+    """The numbers of the members that are another with rows deleted, if the search knows them."""
 
 
 def split_reference(
@@ -67,11 +71,11 @@ def shares(code_bits: Sequence[float], log2_total: float | None = None) -> list[
     return [weight / total for weight in weights]
 
 
-def specific_shares(reference: Sequence[Scored], log2_total: float | None = None) -> list[float]:
+def specific_shares(reference: Sequence[Scored]) -> list[float]:
     """The shares once each alignment that is another with rows deleted is dropped (§6.1)."""
     general = _generalisations([each.alignment for each in reference])
     if not general:
-        return shares([each.code_bits for each in reference], log2_total)
+        return shares([each.code_bits for each in reference])
     return shares(
         [float("inf") if e.alignment.identity() in general else e.code_bits for e in reference]
     )
@@ -121,21 +125,3 @@ def holding_probabilities(
             terms[item].append(probability)
     totals = [(item, min(1.0, fsum(own))) for item, own in terms.items()]
     return dict(sorted(totals, key=lambda each: -each[1]))
-
-
-def side_by_side(parts: Iterable[Scored], symbols: Iterable[str], costs: Costs) -> Scored:
-    """Alignments and bare symbols as one (§13.7): their bits add, and a symbol costs its M."""
-    bare = (
-        Scored(
-            Alignment(costs.new, (Row(Pattern([symbol]), (0,)),), ()), 0, costs.symbol_bits(symbol)
-        )
-        for symbol in symbols
-    )
-    whole, *rest = *sorted(parts, key=lambda each: each.alignment.hits[0]), *bare
-    for part in rest:
-        whole = Scored(
-            whole.alignment.beside(part.alignment),
-            whole.new_bits + part.new_bits,
-            whole.code_bits + part.code_bits,
-        )
-    return whole

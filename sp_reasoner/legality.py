@@ -109,7 +109,7 @@ def _no_redundant_row(alignment: Alignment) -> bool:
 
 def _brackets_pair_up(alignment: Alignment) -> bool:
     partner: dict[int, int] = {}
-    seconds = []
+    seconds: list[int] = []
     for row in alignment.rows:
         columns, pairs = row.columns, row.pattern.brackets
         for opening, closing in pairs:

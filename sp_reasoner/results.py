@@ -1,8 +1,9 @@
 """The answer to `align`: alignments, best first, and the probabilities that follow from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
+from operator import attrgetter
 from typing import Any
 
 from attrs import field, frozen
@@ -10,7 +11,7 @@ from attrs import field, frozen
 from sp_reasoner.alignment import Alignment
 from sp_reasoner.coding.scoring import Coding, Scored
 from sp_reasoner.coding.sp61 import code_symbols
-from sp_reasoner.corpus import Corpus, New, Symbols
+from sp_reasoner.corpus import Corpus, New, Pattern, Symbols
 from sp_reasoner.diagram import diagram
 from sp_reasoner.inference import Found, holding_probabilities, shares, specific_shares
 from sp_reasoner.views.document import (
@@ -137,19 +138,20 @@ class Alignments(Result):
     @cached_property
     def symbols(self) -> dict[str, float]:
         """The relative probability of each symbol in the reference set."""
-        return self._symbol_probabilities(self._relative)
+        return self._with_observed(self._holding(attrgetter("symbols")))
 
     @cached_property
     def symbols_specific(self) -> dict[str, float]:
         """The specific probability of each symbol in the reference set."""
-        same = self._specific == self._relative
-        return self.symbols if same else self._symbol_probabilities(self._specific)
+        if self.found.log2_total is not None or self._specific == self._relative:
+            return self.symbols
+        projections = (each.alignment.projection for each in self.found.reference)
+        return self._with_observed(holding_probabilities(projections, self._specific))
 
     @cached_property
     def patterns(self) -> dict[str, float]:
         """The relative probability of each pattern in the reference set, by its label."""
-        labels = ((str(row.pattern) for row in e.alignment.rows) for e in self.found.reference)
-        return holding_probabilities(labels, self._relative)
+        return self._holding(lambda pattern: [str(pattern)])
 
     @cached_property
     def _relative(self) -> list[float]:
@@ -157,18 +159,32 @@ class Alignments(Result):
 
     @cached_property
     def _specific(self) -> list[float]:
-        return specific_shares(self.found.reference, self.found.log2_total)
+        return specific_shares(self.found.reference)
 
-    def _symbol_probabilities(self, probabilities: Sequence[float]) -> dict[str, float]:
+    def _holding(self, items: Callable[[Pattern], Iterable[str]]) -> dict[str, float]:
+        if self.found.holding:
+            return self.found.holding(items)
+        contents = (
+            chain.from_iterable([items(row.pattern) for row in each.alignment.rows])
+            for each in self.found.reference
+        )
+        return holding_probabilities(contents, self._relative)
+
+    def _with_observed(self, held: dict[str, float]) -> dict[str, float]:
         """A symbol of New is observed, not inferred, so it has probability 1 (§4.3)."""
-        projections = (each.alignment.projection for each in self.found.reference)
-        held = holding_probabilities(projections, probabilities)
         observed = {symbol: 1.0 for symbol in self.new.positions if symbol in held}
         return observed | held | observed
 
     def _ranked(self) -> Iterator[Ranked]:
-        reference = map(self._rank, self.found.reference, self._relative, self._specific)
-        return chain(reference, map(self._rank, self.found.others))
+        """Where the total is known, no member is built until it is asked for."""
+        found = self.found
+        if found.log2_total is None:
+            yield from map(self._rank, found.reference, self._relative, self._specific)
+        else:
+            for each in found.reference:
+                [share] = shares([each.code_bits], found.log2_total)
+                yield self._rank(each, share, share)
+        yield from map(self._rank, found.others)
 
     def _rank(
         self, scored: Scored, relative: float | None = None, specific: float | None = None
@@ -221,7 +237,8 @@ class Alignments(Result):
             yield Paragraph("No alignment covers exactly the symbols in focus.", "warning")
         elif self.unexplained:
             yield Paragraph(f"Left over from New: {_clipped(' '.join(self.unexplained))}")
-        yield from self._symbol_table()
+        if not self.found.holding:
+            yield from self._symbol_table()
         if self.specific:
             yield Paragraph(_SPECIFIC, "note")
 
@@ -254,6 +271,25 @@ class Alignments(Result):
         cut = f": the likeliest {len(rows)} of {len(inferred):,}" * (len(rows) < len(inferred))
         if rows:
             yield Table(["symbol", *columns], rows, "Inferred symbols" + cut)
+
+
+@frozen
+class Failure(Result):
+    """A New in a batch that could not be aligned, with the exit code that it would have given."""
+
+    new: Symbols
+    error: str
+    exit_code: int
+
+    def to_json(self) -> Json:
+        return {"new": [list(self.new)], "error": self.error, "exit_code": self.exit_code}
+
+    def records(self) -> list[Json]:
+        return [{"error": self.error}]
+
+    def document(self) -> Section:
+        title = f"No alignments of {_clipped(' '.join(self.new))}"
+        return Section(title, [Paragraph(self.error, "warning")])
 
 
 def _drawing(rank: int, ranked: Ranked) -> list[Block]:

@@ -1,6 +1,7 @@
 """The one scorer: every search hands its alignments to it."""
 
 from collections.abc import Mapping
+from math import exp2
 from typing import Any, Literal, TypeAlias
 
 from attrs import field, frozen
@@ -30,7 +31,7 @@ class Scored:
     @property
     def absolute(self) -> float:
         """The absolute probability, 2^−B_E (§4.1)."""
-        return 2.0**-self.code_bits
+        return exp2(-self.code_bits)
 
     def rank(self) -> tuple[float, int, list[int]]:
         """Sorts best first: by CD, then by covering more of New, then by covering it earlier."""

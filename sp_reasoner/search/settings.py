@@ -1,9 +1,13 @@
 """What every search is told, besides Old and New."""
 
+from typing import get_args
+
 from attrs import frozen
 
 from sp_reasoner.coding.costs import COST_FACTOR
 from sp_reasoner.coding.scoring import Coding
+from sp_reasoner.errors import InputError
+from sp_reasoner.limits import MEMORY_GB
 
 
 @frozen
@@ -19,3 +23,14 @@ class Settings:
     focus: frozenset[int] | None = None
     max_rows: int | None = None
     cost_factor: float = COST_FACTOR
+    memory_gb: float = MEMORY_GB
+
+    def __attrs_post_init__(self) -> None:
+        if self.coding not in get_args(Coding):
+            raise InputError(f"unknown coding {self.coding!r}", "choose sp61 or message")
+        for name in "top", "beam", "max_rows":
+            if (count := getattr(self, name)) is not None and not 1 <= count <= 10**9:
+                raise InputError(f"{name} is {count}", "give a number from 1 to 1,000,000,000")
+        if not 0 < self.cost_factor <= 10**6:
+            hint = "give a number above 0, up to 1,000,000"
+            raise InputError(f"the cost factor is {self.cost_factor}", hint)

@@ -1,0 +1,109 @@
+"""`spr align`: multiple alignments of New with Old, and the probabilities that follow."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from pci_bridge.cli import options
+from pci_bridge.cli.output import progress_bar, report
+from sp_reasoner.api import Options, align, align_batch_json
+from sp_reasoner.coding.costs import COST_FACTOR
+from sp_reasoner.coding.scoring import Coding
+from sp_reasoner.errors import InputError
+from sp_reasoner.files import locate, read_text
+from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.loading import Format, load_new
+
+
+def command(
+    corpus: Annotated[str, Argument(help="Old: a file, or the name of a bundled example.")],
+    new: Annotated[
+        list[str] | None,
+        Argument(help="New: symbols in quotes. Several arguments are pieces in no set order."),
+    ] = None,
+    coding: Annotated[
+        Coding | None, Option(help="[default: message for words and grammars, else sp61]")
+    ] = None,
+    format: Annotated[Format | None, Option(help="[default: by the file's ending]")] = None,
+    top: Annotated[
+        int | None, Option(metavar="K", help="List and draw the best K. No probability changes.")
+    ] = None,
+    beam: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="Keep N alignments for each symbol of New at each stage: 1000 is thorough.  "
+            "[default: widen until the answer settles]",
+        ),
+    ] = None,
+    specific: Annotated[
+        bool, Option("--specific", help="Also show the specific probabilities.")
+    ] = False,
+    focus: Annotated[
+        str | None,
+        Option(metavar="SYMBOLS", help="The symbols of New that define the reference set."),
+    ] = None,
+    combine: Annotated[
+        list[str] | None,
+        Option(metavar="PARTS", help="Add alignments and symbols side by side: 2+4, 1+burglary."),
+    ] = None,
+    unordered: Annotated[
+        bool, Option("--unordered", help="Treat patterns as bags of symbols.")
+    ] = False,
+    max_rows: Annotated[
+        int | None, Option(metavar="N", help="Use at most N Old rows. 1 suits exclusive cases.")
+    ] = None,
+    cost_factor: Annotated[
+        float, Option(metavar="X", help="A symbol of New costs X times its minimum.")
+    ] = COST_FACTOR,
+    batch: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Read one New a line, and print one JSON object a line."),
+    ] = None,
+    jobs: options.Jobs = 1,
+    as_json: options.AsJson = False,
+    out: options.Out = None,
+    direction: options.Direction = None,
+    encoding: options.Encoding = "utf-8",
+    memory_gb: options.Memory = MEMORY_GB,
+) -> None:
+    """Explain New by aligning it with the patterns in Old.
+
+    \b
+    Examples:
+      spr align smoke smoke
+      spr align tweety "bird Tweety" --specific
+      spr align explaining-away phone_alarm_call radio_earthquake_announcement
+    """
+    chosen = Options(
+        coding=coding,
+        format=format,
+        top=top,
+        beam=beam,
+        specific=specific,
+        focus=focus,
+        combine=combine or (),
+        unordered=unordered,
+        max_rows=max_rows,
+        cost_factor=cost_factor,
+        encoding=encoding,
+        memory_gb=memory_gb,
+    )
+    if batch is not None:
+        if new or out:
+            problem = f"--batch cannot be used with {'NEW' if new else '--out'}"
+            raise InputError(problem, "put each New in the file, and redirect the output with >")
+        _print_batch(corpus, batch, jobs, chosen)
+        return
+    pieces = new or load_new(corpus, format=format, encoding=encoding)
+    if not pieces:
+        raise InputError("there is no New", "give its symbols after the corpus, or use --batch")
+    report(align(corpus, *pieces, **chosen), as_json, out, [locate(corpus, "patterns")], direction)
+
+
+def _print_batch(corpus: str, batch: Path, jobs: int, chosen: Options) -> None:
+    lines = filter(str.strip, read_text(batch, chosen["encoding"]).content.split("\n"))
+    with progress_bar("Aligning") as progress:
+        for line in align_batch_json(corpus, lines, jobs=jobs, progress=progress, **chosen):
+            print(line)

@@ -1,0 +1,215 @@
+"""Align one New, or many, with Old. This module picks the search that suits Old."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from typing import TypeAlias, TypedDict, TypeVar, Unpack
+
+from attrs import evolve, frozen
+
+from sp_reasoner.coding.costs import COST_FACTOR, Costs
+from sp_reasoner.coding.scoring import Coding
+from sp_reasoner.combination import Combination, with_combinations
+from sp_reasoner.corpus import Corpus, New, Symbols, as_symbols
+from sp_reasoner.errors import ReasonerError, did_you_mean
+from sp_reasoner.files import Source
+from sp_reasoner.inference import Found
+from sp_reasoner.jobs import Progress, run_jobs
+from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.loading import Format, Old, load_corpus
+from sp_reasoner.parsing.search import search_nested
+from sp_reasoner.results import Alignments, Failure
+from sp_reasoner.search.settings import Settings
+from sp_reasoner.text import tidy
+from sp_reasoner.views.result import json_line
+from sp_reasoner.wordlist import WordList
+
+Piece: TypeAlias = str | Sequence[str]
+"""Symbols separated by spaces, or in a sequence."""
+
+_NO_PATTERNS = Corpus([])
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `align` and of the batch calls."""
+
+    coding: Coding | None
+    """By default `message` for word lists and grammars, and `sp61` for other patterns."""
+    top: int | None
+    """List only this many alignments. No probability changes."""
+    beam: int | None
+    """The quota for each symbol of New. By default the beam widens until the answer settles."""
+    focus: Piece | None
+    """The symbols of New that define the reference set."""
+    max_rows: int | None
+    """The most Old rows in an alignment. 1 reads the patterns as exclusive cases."""
+    specific: bool
+    """Show the specific probabilities when the result is printed."""
+    unordered: bool
+    """Treat the patterns and New as bags of symbols."""
+    combine: Sequence[Combination]
+    """Add these side-by-side combinations, such as `"2+4"` or `[1, "burglary"]`."""
+    cost_factor: float
+    memory_gb: float
+    format: Format | None
+    encoding: str
+
+
+def align(corpus: Old | Source, *new: Piece, **options: Unpack[Options]) -> Alignments:
+    """Align New with a corpus, a file or a bundled example. Several pieces match in any order.
+
+    >>> round(align("smoke", "smoke").symbols["fire"], 5)
+    0.89286
+    """
+    task = _Task.of(corpus, options)
+    [outcome] = task.search([new])
+    if isinstance(outcome, ReasonerError):
+        raise outcome
+    return task.result(*outcome)
+
+
+def align_batch(
+    corpus: Old | Source,
+    news: Iterable[Piece],
+    *,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> list[Alignments | Failure]:
+    """One result for each New, in order. A bad New gives a `Failure`, and the rest go on.
+
+    >>> [each.to_json().get("error") for each in align_batch("smoke", ["rain", ""])]
+    [None, 'New is empty; give at least one symbol']
+    """
+    task, items = _Task.of(corpus, options), list(news)
+    outcomes = task.run(_search_chunk, items, jobs, executor, progress)
+    return list(map(task.report, items, outcomes))
+
+
+def align_batch_json(
+    corpus: Old | Source,
+    news: Iterable[Piece],
+    *,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Iterator[str]:
+    """`align_batch` as a stream of JSON lines, which the workers write."""
+    return _Task.of(corpus, options).run(_json_chunk, list(news), jobs, executor, progress)
+
+
+_Outcome: TypeAlias = tuple[New, Found] | ReasonerError
+_Given = TypeVar("_Given")
+_Answer = TypeVar("_Answer")
+
+
+@frozen
+class _Task:
+    """Old with the options: what a worker is sent once."""
+
+    old: Old
+    settings: Settings
+    options: Options
+
+    @classmethod
+    def of(cls, corpus: Old | Source, options: Options) -> "_Task":
+        for name in options.keys() - Options.__annotations__.keys():
+            hint = did_you_mean(name, Options.__annotations__, "see sp_reasoner.api.Options")
+            raise TypeError(f"unknown option {name!r}; {hint}")
+        if not isinstance(corpus, Old):
+            encoding = options.get("encoding", "utf-8")
+            corpus = load_corpus(corpus, format=options.get("format"), encoding=encoding)
+        is_words = isinstance(corpus, WordList)
+        is_copy = isinstance(corpus, WordList) or corpus.start is not None
+        settings = Settings(
+            coding=options.get("coding") or ("message" if is_copy else "sp61"),
+            top=options.get("top"),
+            beam=options.get("beam"),
+            max_rows=1 if is_words else options.get("max_rows"),
+            cost_factor=options.get("cost_factor", COST_FACTOR),
+            memory_gb=options.get("memory_gb", MEMORY_GB),
+        )
+        return cls(corpus, settings, options)
+
+    @property
+    def words(self) -> WordList | None:
+        """The word list, if New is a noisy copy of one of its entries."""
+        noisy = self.settings.coding == "message"
+        return self.old if noisy and isinstance(self.old, WordList) else None
+
+    @property
+    def corpus(self) -> Corpus:
+        """The word index needs no patterns, so none are built for it."""
+        if isinstance(self.old, Corpus):
+            return self.old
+        return _NO_PATTERNS if self.words else self.old.corpus
+
+    def run(
+        self,
+        work: "Callable[[_Task, Sequence[Piece]], Sequence[_Answer]]",
+        items: Sequence[Piece],
+        jobs: int | None,
+        executor: Executor | None,
+        progress: Progress | None,
+    ) -> Iterator[_Answer]:
+        """Chunks are large enough to hide their cost, and small enough to share out evenly."""
+        chunk = 1000 if self.words else max(1, min(len(items) // 100, 50))
+        return run_jobs(
+            work, self, items, chunk=chunk, jobs=jobs, executor=executor, progress=progress
+        )
+
+    def search(self, queries: Sequence[Sequence[Piece]]) -> list[_Outcome]:
+        """The word index answers all the queries in one call."""
+        news = [_attempt(self._new, pieces) for pieces in queries]
+        if self.words is None:
+            return [_attempt(self._search, new) if isinstance(new, New) else new for new in news]
+        from sp_reasoner.coding.edits import EditCosts  # these load NumPy
+        from sp_reasoner.search.retrieval import search_words
+
+        good = [new for new in news if isinstance(new, New)]
+        copies = iter(search_words(self.words, good, self.settings, EditCosts()))
+        return [(new, Found(next(copies))) if isinstance(new, New) else new for new in news]
+
+    def result(self, new: New, found: Found) -> Alignments:
+        settings, specific = self.settings, self.options.get("specific", False)
+        return Alignments(self.corpus, new, settings.coding, found, settings.top, specific)
+
+    def report(self, item: Piece, outcome: _Outcome) -> Alignments | Failure:
+        if isinstance(outcome, ReasonerError):
+            return Failure(as_symbols(item), str(outcome), outcome.exit_code)
+        return self.result(*outcome)
+
+    def _new(self, pieces: Sequence[Piece]) -> New:
+        return New(map(self._symbols, pieces))
+
+    def _symbols(self, piece: Piece) -> Symbols:
+        if not isinstance(piece, str):
+            return tuple(map(tidy, piece))
+        return self.old.spell(piece) if isinstance(self.old, WordList) else as_symbols(piece)
+
+    def _search(self, new: New) -> tuple[New, Found]:
+        settings, corpus = self.settings, self.corpus
+        if (focus := self.options.get("focus")) is not None:
+            settings = evolve(settings, focus=new.find(self._symbols(focus)))
+        found = search_nested(corpus, new, settings)
+        if combinations := self.options.get("combine"):
+            costs = Costs(corpus, new, settings.cost_factor)
+            found = with_combinations(found, combinations, costs, settings.focus)
+        return new, found
+
+
+def _attempt(step: Callable[[_Given], _Answer], given: _Given) -> _Answer | ReasonerError:
+    try:
+        return step(given)
+    except ReasonerError as error:
+        return error
+
+
+def _search_chunk(task: _Task, items: Sequence[Piece]) -> list[_Outcome]:
+    return task.search([[item] for item in items])
+
+
+def _json_chunk(task: _Task, items: Sequence[Piece]) -> list[str]:
+    results = map(task.report, items, _search_chunk(task, items))
+    return [json_line(result.to_json()) for result in results]

@@ -1,0 +1,69 @@
+"""From a file, a bundled name or a string to Old."""
+
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from sp_reasoner.corpus import Corpus, Symbols
+from sp_reasoner.errors import InputError
+from sp_reasoner.files import Source, locate, read_text
+from sp_reasoner.formats.grammar import parse_grammar
+from sp_reasoner.formats.patterns import parse_patterns
+from sp_reasoner.formats.sp71 import is_sp71, parse_sp71
+from sp_reasoner.formats.words import parse_words
+from sp_reasoner.text import Text
+from sp_reasoner.wordlist import WordList
+
+Old: TypeAlias = Corpus | WordList
+Format: TypeAlias = Literal["patterns", "sp71", "words", "grammar"]
+
+_ENDINGS: dict[str, Format] = {
+    ".sp71": "sp71",
+    ".words": "words",
+    ".cfg": "grammar",
+    ".pcfg": "grammar",
+}
+
+
+def load_corpus(source: Source, *, format: Format | None = None, encoding: str = "utf-8") -> Old:
+    """Read a file or a bundled example. Without a `format`, its ending decides.
+
+    >>> len(load_corpus("smoke").patterns)
+    8
+    """
+    return parse_corpus(_read(source, encoding), format=format)
+
+
+def parse_corpus(text: str | Text, *, format: Format | None = None) -> Old:
+    r"""Read what a file would hold.
+
+    >>> parse_corpus("fog smoke (2,000)\nstage smoke").total_frequency
+    2001.0
+    """
+    text = Text(text) if isinstance(text, str) else text
+    match format or _format_of(text):
+        case "patterns":
+            return parse_patterns(text)
+        case "sp71":
+            return parse_sp71(text).corpus
+        case "words":
+            return parse_words(text)
+        case "grammar":
+            return parse_grammar(text)
+    raise InputError(f"unknown format {format!r}", "choose patterns, sp71, words or grammar")
+
+
+def load_new(
+    source: Source, *, format: Format | None = None, encoding: str = "utf-8"
+) -> tuple[Symbols, ...]:
+    """The patterns of New that a file lists. Only SP71's files list any."""
+    text = _read(source, encoding)
+    return parse_sp71(text).new if (format or _format_of(text)) == "sp71" else ()
+
+
+def _read(source: Source, encoding: str) -> Text:
+    return read_text(locate(source, "patterns"), encoding)
+
+
+def _format_of(text: Text) -> Format:
+    ending = Path(text.source).suffix.lower()
+    return _ENDINGS.get(ending) or ("sp71" if is_sp71(text) else "patterns")
