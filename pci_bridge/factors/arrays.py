@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from math import prod
 from typing import TypeAlias
 
 import numpy as np
@@ -24,7 +25,7 @@ def projection(cardinalities: Sequence[int], variables: Scope, onto: Scope) -> I
         strides[variable] = stride
         stride *= cardinalities[variable]
     axes = tuple([(cardinalities[each], strides.get(each, 0)) for each in variables])
-    return _short_walk(axes) if len(axes) <= 4 and stride <= 256 else _walk(axes)
+    return _short_walk(axes) if prod([length for length, _ in axes]) <= 1024 else _walk(axes)
 
 
 def _walk(axes: tuple[tuple[int, int], ...]) -> Ints:

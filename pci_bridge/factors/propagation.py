@@ -128,7 +128,7 @@ def with_messages(tree: JunctionTree, factor_cells: Floats) -> Floats:
 
 def relative_table(tree: JunctionTree, log_cells: Floats, clique: Clique) -> Floats:
     """What a clique takes in less what it sends on, as (residual states, separator states)."""
-    table = np.zeros(tree.shape(clique.variables)).ravel()
+    table: Floats = np.zeros(tree.shape(clique.variables)).ravel()
     for offset, scope in clique.inputs:
         table += log_cells[offset:].take(tree.projection(clique.variables, scope))
     message = log_cells[clique.message].clip(_LOWEST)

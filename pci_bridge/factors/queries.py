@@ -2,8 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import count
+from itertools import count, takewhile
 
 import numpy as np
 from attrs import frozen
@@ -31,10 +30,17 @@ class Factor:
     log_table: Floats
 
 
-def calibrate(factors: Sequence[Factor], memory_gb: float = MEMORY_GB) -> Calibration:
-    """Compile and propagate factors that are used once. Their variables are numbered afresh."""
+def compile_factors(
+    factors: Sequence[Factor], memory_gb: float = MEMORY_GB
+) -> tuple[JunctionTree, Floats]:
+    """The tree and the cells of some factors. Variables are numbered in order of appearance."""
     tree = _compile([(each.scope, each.log_table.shape) for each in factors], memory_gb)
-    return propagate(tree, np.concatenate([[], *(each.log_table.ravel() for each in factors)]))
+    return tree, np.concatenate([[], *(each.log_table.ravel() for each in factors)])
+
+
+def calibrate(factors: Sequence[Factor], memory_gb: float = MEMORY_GB) -> Calibration:
+    """Compile and propagate factors that are used once."""
+    return propagate(*compile_factors(factors, memory_gb))
 
 
 def _compile(tables: Sequence[tuple[Scope, tuple[int, ...]]], memory_gb: float) -> JunctionTree:
@@ -56,10 +62,7 @@ def marginal_factors(calibration: Calibration, variables: Iterable[int]) -> list
     """
     tree, needed = calibration.tree, set[int]()
     for variable in variables:
-        index: int | None = tree.homes[variable]
-        while index is not None and index not in needed:
-            needed.add(index)
-            index = tree.cliques[index].parent
+        needed.update(takewhile(lambda index: index not in needed, tree.path_to_root(variable)))
     cliques = [tree.cliques[index] for index in sorted(needed)]
     return [
         Factor(
@@ -102,28 +105,27 @@ def likeliest_worlds(tree: JunctionTree, log_cells: Floats) -> Iterator[tuple[fl
     So it is a list of detours, and each list leads on to those with one step more (Lawler).
     """
     cells, cliques = _max_product(tree, log_cells), tree.cliques[::-1]
-
-    @cache
-    def picks(position: int) -> tuple[Floats, Ints]:
-        losses = -relative_table(tree, cells, cliques[position])
-        return np.sort(losses, axis=0), np.argsort(losses, axis=0, kind="stable")
-
-    tie = count()
+    losses, tie = [-relative_table(tree, cells, clique) for clique in cliques], count()
     heap = [(-float(cells[tree.totals].sum()), next(tie), dict[int, int]())]
     while heap and heap[0][0] < np.inf:
         loss, _, detours = heapq.heappop(heap)
-        world, last = [0] * len(tree.cardinalities), max(detours, default=0)
+        world, choices = [0] * len(tree.cardinalities), []
         for position, clique in enumerate(cliques):
-            (losses, order), rank, column = picks(position), detours.get(position, 0), 0
+            column, rank = 0, detours.get(position, 0)
             for variable in clique.separator:
                 column = column * tree.cardinalities[variable] + world[variable]
-            pick = int(order[rank, column])
+            choices.append(choice := losses[position][:, column])
+            pick = int(choice.argsort(kind="stable")[rank] if rank else choice.argmin())
             for variable in reversed(clique.residual):
                 pick, world[variable] = divmod(pick, tree.cardinalities[variable])
-            if position >= last and rank + 1 < len(order):
-                further = loss + float(losses[rank + 1, column] - losses[rank, column])
-                heapq.heappush(heap, (further, next(tie), detours | {position: rank + 1}))
         yield -loss, tuple(world)
+        for position in range(max(detours, default=0), len(cliques)):
+            rank = detours.get(position, 0) + 1
+            if rank < len(choices[position]):
+                taken, following = np.sort(choices[position])[rank - 1 : rank + 1].tolist()
+                heapq.heappush(
+                    heap, (loss + following - taken, next(tie), detours | {position: rank})
+                )
 
 
 def row_posteriors(

@@ -1,7 +1,7 @@
 """The junction tree of a set of scopes, compiled once for any number of propagations."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 from math import prod
@@ -54,9 +54,16 @@ class JunctionTree:
         return int(self.offsets[-1])
 
     @cached_property
-    def homes(self) -> dict[int, int]:
+    def _homes(self) -> dict[int, int]:
         """For each variable, the clique that has it in its residual."""
         return {each: at for at, clique in enumerate(self.cliques) for each in clique.residual}
+
+    def path_to_root(self, variable: int) -> Iterator[int]:
+        """The highest clique that has a variable, and those above it."""
+        index = self._homes.get(variable)
+        while index is not None:
+            yield index
+            index = self.cliques[index].parent
 
     def shape(self, scope: Scope) -> tuple[int, ...]:
         return tuple(self.cardinalities[each] for each in scope)

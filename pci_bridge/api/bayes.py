@@ -1,0 +1,189 @@
+"""Bayesian networks, joint tables and naive Bayes: load one, then ask it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePath
+from typing import TypeAlias
+
+from attrs import evolve
+
+from pci_bridge.bayes import naive
+from pci_bridge.bayes.binning import fit_binning
+from pci_bridge.bayes.distribution import Distribution, joint_distribution
+from pci_bridge.bayes.independence import measure_dependence
+from pci_bridge.bayes.inference import Conditioned, condition, written
+from pci_bridge.bayes.network import Network
+from pci_bridge.bayes.results import Answer, Independence, Posterior
+from pci_bridge.bayes.table import DataTable
+from pci_bridge.bayes.variables import label, labels
+from pci_bridge.factors.elimination import TooWide
+from pci_bridge.formats import tables
+from pci_bridge.formats.bif import parse_bif
+from pci_bridge.formats.evidence import observation, parse_evidence, parse_questions
+from pci_bridge.logic.formulas import Formula, atoms
+from sp_reasoner.files import Source, locate, read_text
+from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.text import Text
+
+Model: TypeAlias = Network | DataTable | Source
+"""A network or a table, the path of one, or the name of a bundled network."""
+Evidence: TypeAlias = Mapping[str, object] | Iterable[str]
+"""The state of each observed variable, or texts: `VAR=STATE`, or any formula."""
+
+
+def load_network(source: Network | Source, *, encoding: str = "utf-8") -> Network:
+    """Read a BIF file.
+
+    >>> [node.name for node in load_network("toothache").nodes]
+    ['cavity', 'toothache', 'catch']
+    """
+    if isinstance(source, Network):
+        return source
+    return parse_bif(read_text(locate(source, "networks"), encoding))
+
+
+def parse_network(text: str | Text) -> Network:
+    """Read a network from a string in BIF."""
+    return parse_bif(Text(text) if isinstance(text, str) else text)
+
+
+def load_table(source: DataTable | Source, *, encoding: str = "utf-8") -> DataTable:
+    """Read a CSV or ARFF file. A column named `probability` or `count` weighs the rows."""
+    if isinstance(source, DataTable):
+        return source
+    return tables.parse_table(read_text(locate(source, "tables"), encoding))
+
+
+def parse_table(text: str | Text) -> DataTable:
+    r"""Read a table from a string in CSV or ARFF.
+
+    >>> parse_table("rain;probability\nyes;0,25\nno;0,75").weights.tolist()
+    [0.25, 0.75]
+    """
+    return tables.parse_table(Text(text) if isinstance(text, str) else text)
+
+
+def load_model(source: Model, *, encoding: str = "utf-8") -> Network | DataTable:
+    """Read a network if the file ends in .bif, and otherwise a table."""
+    if isinstance(source, Network | DataTable):
+        return source
+    path = locate(source, "networks", "tables")
+    load = load_network if path.suffix.lower() == ".bif" else load_table
+    return load(path, encoding=encoding)
+
+
+def naive_bayes(
+    table: DataTable | Source,
+    target: str,
+    *,
+    smoothing: float | None = None,
+    ignore: Iterable[str] = (),
+    bins: int = 5,
+    memory_gb: float = MEMORY_GB,
+) -> Network:
+    r"""Learn the network in which `target` is the cause of every other column.
+
+    `smoothing` is added to each count of an effect: by default 1, or 0 in a table of
+    probabilities. A numeric effect is cut into `bins`, and evidence may give it as a number.
+
+    >>> model = naive_bayes(parse_table("flu,fever\nyes,yes\nyes,yes\nno,no\nno,no"), "flu")
+    >>> round(infer(model, {"fever": "yes"}).marginals["flu"]["yes"], 9)
+    0.75
+    """
+    table = load_table(table).without(labels(ignore))
+    binning = fit_binning(table, bins, keep=labels(target))
+    if smoothing is None:
+        smoothing = 0 if table.cases is None else 1
+    network = naive.naive_bayes(binning.apply(table), target, smoothing, memory_gb=memory_gb)
+    return evolve(network, notes=(*network.notes, *binning.describe()))
+
+
+def infer(
+    model: Model, given: Evidence = (), queries: Iterable[str] = (), *, memory_gb: float = MEMORY_GB
+) -> Posterior:
+    """Every marginal given the evidence, and the probability of each query.
+
+    A query is a formula, or `formula | premise`. A network is compiled on first use, so load it
+    once to ask it many times.
+
+    >>> posterior = infer("toothache", ["toothache"], ["cavity", "cavity | catch"])
+    >>> [round(answer.probability, 3) for answer in posterior.answers]
+    [0.6, 0.871]
+    """
+    model = load_model(model)
+    prior = _distribution(model, memory_gb)
+    evidence = _evidence(given, prior)
+    texts = _texts(queries, "query")
+    asked = [each for text in texts for each in parse_questions(text, prior).items()]
+    needed = [atom.predicate for _, query in asked for atom in query.atoms]
+    found = _condition(model, prior, evidence, needed, memory_gb)
+    answers = [
+        Answer(typed, found.probability(query.consequent, query.antecedent))
+        for typed, query in asked
+    ]
+    return Posterior(
+        PurePath(prior.name).name,
+        tuple(map(written, evidence)),
+        found.log_evidence,
+        found.marginals(),
+        tuple(answers),
+        found.prior.notes,
+    )
+
+
+def independence(
+    model: Model,
+    variables: Iterable[str],
+    conditions: Iterable[str] = (),
+    given: Evidence = (),
+    *,
+    memory_gb: float = MEMORY_GB,
+) -> Independence:
+    """Test whether `variables` are independent in every state of `conditions`, given evidence.
+
+    >>> independence("toothache", ["toothache", "catch"], ["cavity"]).independent
+    True
+    """
+    model, variables, conditions = load_model(model), labels(variables), labels(conditions)
+    prior = _distribution(model, memory_gb)
+    evidence = _evidence(given, prior)
+    found = _condition(model, prior, evidence, [*variables, *conditions], memory_gb)
+    dependence = measure_dependence(found, variables, conditions)
+    shown = tuple(map(written, evidence))
+    name = PurePath(prior.name).name
+    return Independence(name, shown, variables, conditions, dependence, prior.notes)
+
+
+def _distribution(model: Network | DataTable, memory_gb: float) -> Distribution:
+    return (
+        model.distribution if isinstance(model, Network) else joint_distribution(model, memory_gb)
+    )
+
+
+def _texts(texts: Iterable[str], kind: str) -> list[Text]:
+    return [Text(text, f"<{kind} {number}>") for number, text in enumerate(labels(texts), 1)]
+
+
+def _evidence(given: Evidence, prior: Distribution) -> list[Formula]:
+    if isinstance(given, Mapping):
+        return [observation(prior, name, label(state)) for name, state in given.items()]
+    return [parse_evidence(text, prior) for text in _texts(given, "given")]
+
+
+def _condition(
+    model: Network | DataTable,
+    prior: Distribution,
+    evidence: Sequence[Formula],
+    needed: Sequence[str],
+    memory_gb: float,
+) -> Conditioned:
+    """A network that is too large as a whole may still answer a question about a part."""
+    try:
+        return condition(prior, evidence, memory_gb)
+    except TooWide:
+        if not needed or not isinstance(model, Network):
+            raise
+    part = model.ancestral([*needed, *(atom.predicate for atom in atoms(*evidence))])
+    note = (
+        "The whole network is too large, so variables that cannot affect the answer are left out."
+    )
+    return condition(evolve(part, notes=(*part.notes, note)).distribution, evidence, memory_gb)

@@ -1,0 +1,1 @@
+"""Classical inference: joint tables, Bayesian networks and naive Bayes."""

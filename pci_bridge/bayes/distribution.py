@@ -1,0 +1,92 @@
+"""A distribution over named variables as a product of factors: a network's, or a joint table's."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from math import prod
+
+import numpy as np
+from attrs import field, frozen
+
+from pci_bridge.bayes.table import MISSING, DataTable
+from pci_bridge.bayes.variables import Column, label, look_up, positions_of
+from pci_bridge.factors.arrays import Floats, log
+from pci_bridge.factors.elimination import BYTES_PER_ENTRY
+from pci_bridge.factors.queries import Factor, compile_factors
+from pci_bridge.factors.tree import JunctionTree
+from pci_bridge.logic.formulas import Atom
+from pci_bridge.logic.signature import Predicate, Signature
+from sp_reasoner.limits import MEMORY_GB, require_memory
+
+
+@frozen(eq=False)
+class Distribution:
+    """Variable i of `tables` is `variables[i]`; any past those is hidden.
+
+    `cases` is the size of the sample, where the probabilities are its frequencies.
+    """
+
+    variables: Sequence[Column]
+    tables: Sequence[Factor]
+    name: str
+    notes: tuple[str, ...] = ()
+    cases: float | None = None
+    _compiled: dict[float, tuple[JunctionTree, Floats]] = field(factory=dict, init=False)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return positions_of(each.name for each in self.variables)
+
+    @cached_property
+    def atoms(self) -> dict[Atom, int]:
+        return {Atom(name): position for name, position in self.positions.items()}
+
+    @cached_property
+    def signature(self) -> Signature:
+        return Signature((), [Predicate(each.name, (), each.states) for each in self.variables])
+
+    @cached_property
+    def factors(self) -> list[Factor]:
+        """First a blank factor for each variable, where evidence goes in and its marginal out."""
+        blanks = [np.zeros(len(each.states)) for each in self.variables]
+        return [*(Factor((at,), blank) for at, blank in enumerate(blanks)), *self.tables]
+
+    def index(self, name: str) -> int:
+        return look_up(label(name), self.positions, "variable")
+
+    def compiled(self, memory_gb: float) -> tuple[JunctionTree, Floats]:
+        """The junction tree and the cells of `factors`, made once for any number of queries."""
+        if memory_gb not in self._compiled:
+            self._compiled[memory_gb] = compile_factors(self.factors, memory_gb)
+        return self._compiled[memory_gb]
+
+
+def joint_distribution(table: DataTable, memory_gb: float = MEMORY_GB) -> Distribution:
+    """P(world) = the weight of its rows / the weight of all rows. Without weights, each counts 1.
+
+    A table that lists few of its worlds is stored by row: a hidden variable picks the row, and the
+    row fixes each column.
+    """
+    gaps = table.codes.min(axis=0) < 0
+    columns = [
+        Column(column.name, dict.fromkeys([*column.states, MISSING])) if gap else column
+        for column, gap in zip(table.columns, gaps, strict=True)
+    ]
+    shape = [len(column.states) for column in columns]
+    codes = table.codes % shape
+    weights = np.ones(len(table)) if table.weights is None else table.weights
+    weights, by_row, row = weights / weights.sum(), len(table) * sum(shape), len(columns)
+    require_memory(BYTES_PER_ENTRY * min(prod(shape), by_row), memory_gb, "the joint table")
+    if prod(shape) <= by_row and len(shape) < 32:
+        joint = np.zeros(shape)
+        np.add.at(joint, tuple(codes.T), weights)
+        tables = [Factor(tuple(range(row)), log(joint))]
+    else:
+        tables = [Factor((row,), log(weights))] + [
+            Factor((row, at), np.where(codes[:, [at]] == np.arange(states), 0, -np.inf))
+            for at, states in enumerate(shape)
+        ]
+    notes = (
+        [f"The probabilities are frequencies in {table.cases:,.12g} cases."] if table.cases else []
+    )
+    notes += [f"A missing value counts as the state {MISSING}."] if gaps.any() else []
+    return Distribution(columns, tables, table.source, tuple(notes), table.cases)

@@ -1,0 +1,127 @@
+"""A table of cases: a row for each, a column for each variable, and perhaps a weight."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from math import isclose
+
+import numpy as np
+from attrs import cmp_using, evolve, field, frozen
+
+from pci_bridge.bayes.variables import Column, label, look_up, positions_of, require_distinct
+from pci_bridge.factors.arrays import Floats, Ints
+from sp_reasoner.errors import InputError
+
+MISSING = "?"
+
+_SAME_ARRAY = cmp_using(np.array_equal)
+
+
+@frozen
+class DataTable:
+    """`codes` holds the index of each cell's state, or -1 where it is missing.
+
+    With `weights`, which are counts or probabilities, the rows are a joint distribution.
+    """
+
+    columns: tuple[Column, ...]
+    codes: Ints = field(eq=_SAME_ARRAY, hash=False, repr=False)
+    weights: Floats | None = field(default=None, eq=_SAME_ARRAY, hash=False, repr=False)
+    source: str = field(default="table", eq=False)
+
+    def __attrs_post_init__(self) -> None:
+        require_distinct(self.names, "column")
+        if self.weights is not None and not (
+            self.weights.shape == (len(self),)
+            and self.weights.min(initial=0) >= 0
+            and 0 < self.weights.sum() < np.inf
+        ):
+            hint = "give each row a count or a probability: none negative, and not all 0"
+            raise InputError("the weights of the rows are not a distribution", hint)
+
+    @classmethod
+    def from_rows(
+        cls,
+        names: Sequence[str],
+        rows: Iterable[Sequence[object]],
+        weights: Iterable[float] | None = None,
+    ) -> "DataTable":
+        """A table of plain values. None, NaN, "?" and "" are missing.
+
+        >>> DataTable.from_rows(["sky", "wet"], [("sun", False), ("rain", None)]).codes.tolist()
+        [[1, 0], [0, -1]]
+        """
+        cells = [["" if each is None or each != each else label(each) for each in r] for r in rows]
+        if not cells or not names or any(len(row) != len(names) for row in cells):
+            raise InputError(f"a table needs rows of {len(names)} values", "check each row")
+        columns = [encode(*each) for each in zip(names, zip(*cells, strict=True), strict=True)]
+        return cls.from_columns(columns, None if weights is None else np.fromiter(weights, float))
+
+    @classmethod
+    def from_records(cls, records: Iterable[Mapping[str, object]]) -> "DataTable":
+        """A table from a dictionary for each row, such as `DataFrame.to_dict("records")` gives."""
+        records = list(records)
+        names = list({name: None for record in records for name in record})
+        return cls.from_rows(names, ([each.get(name) for name in names] for each in records))
+
+    @classmethod
+    def from_columns(
+        cls, coded: Sequence[tuple[Column, Ints]], weights: Floats | None, source: str = "table"
+    ) -> "DataTable":
+        columns, codes = zip(*coded, strict=True)
+        return cls(columns, np.column_stack(codes), weights, source)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def cases(self) -> float | None:
+        """The size of the sample: None where the weights are probabilities."""
+        total = len(self) if self.weights is None else float(self.weights.sum())
+        return None if self.weights is not None and isclose(total, 1) else total
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return positions_of(self.names)
+
+    def index(self, name: str) -> int:
+        """The position of a column."""
+        return look_up(label(name), self._positions, "column")
+
+    def take(self, rows: Ints | Sequence[int]) -> "DataTable":
+        """These rows. The columns keep all their states."""
+        weights = None if self.weights is None else self.weights[rows]
+        return evolve(self, codes=self.codes[rows], weights=weights)
+
+    def without(self, names: Iterable[str]) -> "DataTable":
+        """The other columns."""
+        kept = sorted(set(range(len(self.columns))) - set(map(self.index, names)))
+        if not kept:
+            raise InputError("no column is left", "ignore fewer columns")
+        columns = tuple(self.columns[each] for each in kept)
+        return evolve(self, columns=columns, codes=self.codes[:, kept])
+
+
+def encode(name: str, cells: Sequence[str], states: Sequence[str] = ()) -> tuple[Column, Ints]:
+    """A column and its codes. Unless given, the states are sorted, whatever the rows' order."""
+    if not states:
+        seen = set(cells) - {"", MISSING}
+        by_value = all(is_number(each) for each in seen)
+        states = sorted(seen, key=lambda each: (by_value and float(each), each)) or [MISSING]
+    code = positions_of(states) | {"": -1, MISSING: -1}
+    return Column(name, states), np.fromiter(map(code.__getitem__, cells), np.intp, len(cells))
+
+
+def is_number(text: str) -> bool:
+    """Whether this is a finite number, as a data file writes one.
+
+    >>> is_number("-1.5e3"), is_number("nan"), is_number("10_20")
+    (True, False, False)
+    """
+    try:
+        return "_" not in text and abs(float(text)) < np.inf
+    except ValueError:
+        return False

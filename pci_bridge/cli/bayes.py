@@ -1,0 +1,86 @@
+"""`spr bayes`: exact inference in a Bayesian network, a joint table or naive Bayes."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from pci_bridge.api.bayes import independence, infer, load_model, naive_bayes
+from pci_bridge.bayes.network import Network
+from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
+from pci_bridge.cli.output import report
+from sp_reasoner.errors import InputError
+from sp_reasoner.limits import MEMORY_GB
+
+
+def command(
+    model: Annotated[str, Argument(help="A .bif network, a .csv or .arff table, or an example.")],
+    given: Annotated[
+        list[str] | None,
+        Option(metavar="VAR=STATE", help="An observation, or any formula that holds. Repeatable."),
+    ] = None,
+    query: Annotated[
+        list[str] | None,
+        Option(
+            metavar="FORMULA", help="Such as 'a or not b', or 'a | b' for a given b. Repeatable."
+        ),
+    ] = None,
+    independent: Annotated[
+        str | None,
+        Option(metavar="'A, B | C'", help="Test whether A and B are independent given C."),
+    ] = None,
+    target: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Learn naive Bayes from the table, with this class."),
+    ] = None,
+    smoothing: Annotated[
+        float | None,
+        Option(metavar="N", min=0, help="What naive Bayes adds to each count.  [default: 1]"),
+    ] = None,
+    bins: Annotated[
+        int, Option(metavar="N", min=2, help="Bins for a numeric column, in naive Bayes.")
+    ] = 5,
+    ignore: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="A column to leave out. Repeatable.")
+    ] = None,
+    as_json: AsJson = False,
+    out: Out = None,
+    encoding: Encoding = "utf-8",
+    memory: Memory = MEMORY_GB,
+) -> None:
+    """Exact probabilities from a Bayesian network, a joint table or naive Bayes.
+
+    A table is a joint distribution: each row counts once, or as its column named `probability` or
+    `count` says. With --target it is training data for naive Bayes.
+
+    \b
+      spr bayes toothache --given toothache=true
+      spr bayes toothache --query "cavity or toothache" --query "cavity | catch"
+      spr bayes toothache --independent "toothache, catch | cavity"
+    """
+    if smoothing is not None and target is None:
+        raise InputError("--smoothing is for naive Bayes", "name the class with --target")
+    if query and independent is not None:
+        raise InputError("--query and --independent are separate questions", "ask one at a time")
+    loaded = load_model(model, encoding=encoding)
+    if isinstance(loaded, Network):
+        if target is not None or ignore:
+            raise InputError("--target and --ignore are for tables", "ask a network with --query")
+    elif target is not None:
+        loaded = naive_bayes(
+            loaded, target, smoothing=smoothing, ignore=ignore or (), bins=bins, memory_gb=memory
+        )
+    else:
+        loaded = loaded.without(ignore or ())
+    if independent is None:
+        queries = query or ([] if target is None else [target])
+        report(infer(loaded, given or (), queries, memory_gb=memory), as_json, out, [model])
+    else:
+        variables, _, conditions = independent.partition("|")
+        tested = independence(
+            loaded, _names(variables), _names(conditions), given or (), memory_gb=memory
+        )
+        report(tested, as_json, out, [model])
+
+
+def _names(listed: str) -> list[str]:
+    return [name.strip() for name in listed.split(",") if name.strip()]

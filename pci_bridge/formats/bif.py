@@ -1,0 +1,181 @@
+"""Reads and writes Bayesian networks in BIF, the Bayesian Interchange Format."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import product
+from math import prod
+
+import numpy as np
+from attrs import Factory, define
+
+from pci_bridge.bayes.network import ROW_HINT, Network, Node, find_cycle, first_bad_row
+from pci_bridge.bayes.table import is_number
+from pci_bridge.bayes.variables import Column, look_up, positions_of, require_distinct
+from pci_bridge.factors.arrays import Floats
+from pci_bridge.factors.elimination import BYTES_PER_ENTRY
+from pci_bridge.formats.bif_syntax import Statement, blocks, names, quoted
+from sp_reasoner.errors import InputError, ReasonerError
+from sp_reasoner.limits import MEMORY_GB, require_memory
+from sp_reasoner.text import Text
+
+_MOST_PARENTS = 60
+"""NumPy's arrays have at most 64 axes."""
+
+
+def parse_bif(text: Text) -> Network:
+    """The network of a file. Its blocks, and the rows in them, may come in any order."""
+    reader, parsed = _Reader(text), list(blocks(text))
+    with reader.locating():
+        for heading, statements in parsed:
+            if heading.head == "variable":
+                reader.declare(heading, statements)
+        for heading, statements in parsed:
+            if heading.head == "probability":
+                reader.define(heading, statements)
+        return reader.network()
+
+
+@define
+class _Reader:
+    """An error is about the statement that starts at `offset`."""
+
+    text: Text
+    offset: int = 0
+    columns: list[Column] = Factory(list)
+    positions: dict[str, int] = Factory(dict)
+    declared_at: dict[str, int] = Factory(dict)
+    defined_at: dict[str, int] = Factory(dict)
+    nodes: dict[str, Node] = Factory(dict)
+
+    @contextmanager
+    def locating(self) -> Iterator[None]:
+        try:
+            yield
+        except ReasonerError as error:
+            place = self.text.place(self.offset)
+            raise type(error)(error.problem, error.hint, place) from None
+
+    def declare(self, heading: Statement, types: Sequence[Statement]) -> None:
+        self.offset = heading.offset
+        if len(found := names(heading.body)) != 1 or len(types) != 1:
+            hint = "write it like: variable rain { type discrete [ 2 ] { yes, no }; }"
+            raise InputError("a variable needs one name and one type", hint)
+        if (name := found[0]) in self.positions:
+            raise InputError(f"the variable {name!r} is declared twice", "rename or remove one")
+        self.offset, count = types[0].offset, int(types[0].head)
+        states = _listed(types[0].body, lambda states: len(states) == count)
+        if len(states) != count:
+            problem = f"{name!r} is declared with {count} states, but lists {len(states)}"
+            raise InputError(problem, "correct the number or the list")
+        self.positions[name], self.declared_at[name] = len(self.columns), heading.offset
+        self.columns.append(Column(name, states))
+
+    def define(self, heading: Statement, rows: Sequence[Statement]) -> None:
+        self.offset = heading.offset
+        inside = heading.body.removeprefix("(").removesuffix(")")
+        family = _listed(inside, lambda found: all(each in self.positions for each in found))
+        if not 0 < len(family) <= _MOST_PARENTS + 1:
+            hint = "write it like: probability ( child | parent, other ) {"
+            raise InputError(f"a table needs a variable and at most {_MOST_PARENTS} parents", hint)
+        require_distinct(family, "variable")
+        child, *parents = (self.columns[look_up(n, self.positions, "variable")] for n in family)
+        if child.name in self.nodes:
+            raise InputError(f"{child.name!r} has a second probability block", "keep one")
+        table = self._table(child, parents, rows)
+        self.nodes[child.name] = Node(child.name, child.states, family[1:], table)
+        self.defined_at[child.name] = heading.offset
+
+    def _table(self, child: Column, parents: Sequence[Column], rows: Sequence[Statement]) -> Floats:
+        shape, width = [len(parent.states) for parent in parents], len(child.states)
+        require_memory(BYTES_PER_ENTRY * prod(shape) * width, MEMORY_GB, "this table", "split it")
+        table = np.zeros((prod(shape), width))
+        offsets = np.full(len(table), -1)  # of the statement that gives each row
+        heading, states = self.offset, {each.name: positions_of(each.states) for each in parents}
+        for row in sorted(rows, key=lambda row: row.head == "default"):
+            self.offset = row.offset
+            if row.head == "(":
+                labels, _, numbers = row.body.rpartition(")")
+                where, values = np.array([_row_index(labels, states)]), _numbers(numbers, width)
+            elif row.head == "table":  # the child's state varies slowest
+                where = np.arange(len(table))
+                values = _numbers(row.body, table.size).reshape(width, -1).T
+            else:
+                where, values = np.flatnonzero(offsets < 0), _numbers(row.body, width)
+            if offsets[where].max(initial=-1) >= 0:
+                raise InputError(f"a row of {child.name!r} is given twice", "remove one")
+            table[where], offsets[where] = values, row.offset
+        if bad := first_bad_row(table):
+            which = _row_name(child, parents, bad[0])
+            if offsets[bad[0]] < 0:
+                self.offset = heading
+                raise InputError(f"{which} is missing", "add it, or a 'default' row")
+            self.offset = int(offsets[bad[0]])
+            raise InputError(f"{which} {bad[1]}", ROW_HINT)
+        return table.reshape(*shape, width)
+
+    def network(self) -> Network:
+        for name, self.offset in self.declared_at.items():  # noqa: B020
+            if name not in self.nodes:
+                raise InputError(f"{name!r} has no probabilities", "add a probability block")
+        if cycle := find_cycle(self.nodes.values()):
+            self.offset = self.defined_at[cycle[0]]
+        return Network([self.nodes[name] for name in self.positions], self.text.source)
+
+
+def _listed(text: str, fits: Callable[[list[str]], bool]) -> list[str]:
+    """A list of names: separated by commas, or by spaces if only that reading fits."""
+    by_commas = names(text)
+    if fits(by_commas):
+        return by_commas
+    by_spaces = names(text, spaces_separate=True)
+    return by_spaces if fits(by_spaces) or '"' in text else by_commas
+
+
+def _row_index(text: str, states: Mapping[str, Mapping[str, int]]) -> int:
+    labels, index = _listed(text, lambda labels: len(labels) == len(states)), 0
+    if len(labels) != len(states):
+        problem = f"the row ({text[:60]}) names {len(labels)} states for {len(states)} parents"
+        raise InputError(problem, "name one for each parent, and end each row with ';'")
+    for label, (parent, positions) in zip(labels, states.items(), strict=True):
+        index = index * len(positions) + look_up(label, positions, f"{parent} state")
+    return index
+
+
+def _numbers(text: str, count: int) -> Floats:
+    words = text.replace(",", " ").split()
+    for word in words:
+        if not is_number(word):
+            hint = "write numbers like 0.25, and end each row with ';'"
+            raise InputError(f"{word[:40]!r} is not a number", hint)
+    if len(words) != count:
+        hint = "give one for each state, with a point for decimals"
+        raise InputError(f"{len(words)} numbers are given where {count} are needed", hint)
+    return np.array([float(word) for word in words])
+
+
+def _row_name(child: Column, parents: Sequence[Column], index: int) -> str:
+    states = np.unravel_index(index, [len(parent.states) for parent in parents])
+    given = [f"{each.name}={each.states[at]}" for each, at in zip(parents, states, strict=True)]
+    return f"the row of {child.name!r}" + (f" for {', '.join(given)}" if given else "")
+
+
+def write_bif(network: Network, comments: Sequence[str] = ()) -> str:
+    """Text that reads back as the same network, under some lines of comment."""
+    lines = [f"// {line}".rstrip() for comment in comments for line in comment.splitlines()]
+    lines.append("network unknown {\n}")
+    for node in network.nodes:
+        declared = f"type discrete [ {len(node.states)} ] {{ {_joined(node.states)} }};"
+        lines.append(f"variable {quoted(node.name)} {{\n  {declared}\n}}")
+    for node in network.nodes:
+        given = f" | {_joined(node.parents)}" if node.parents else ""
+        lines.append(f"probability ( {quoted(node.name)}{given} ) {{")
+        cases = product(*(network.nodes[each].states for each in network.family(node)[:-1]))
+        for case, row in zip(cases, node.table.reshape(-1, len(node.states)), strict=True):
+            head = f"({_joined(case)})" if case else "table"
+            lines.append(f"  {head} {', '.join(map(repr, row.tolist()))};")
+        lines.append("}")
+    return "\n".join(lines) + "\n"
+
+
+def _joined(listed: Sequence[str]) -> str:
+    return ", ".join(map(quoted, listed))

@@ -1,0 +1,121 @@
+"""From the cells of a CSV or ARFF file to a table: numbers as people write them, and weights."""
+
+import re
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+import numpy as np
+from attrs import frozen
+
+from pci_bridge.bayes.network import ROW_HINT, first_bad_row
+from pci_bridge.bayes.table import MISSING, DataTable, encode, is_number
+from pci_bridge.factors.arrays import Floats
+from sp_reasoner.errors import InputError, Place
+
+_NO_NUMBER = {"", MISSING, "na", "n/a", "#n/a", "nan", "null"}
+_POINT = re.compile(r"[-+]?[1-9]\d{0,2}(?:[, ']\d{3})+(?:\.\d+)?")
+_COMMA = re.compile(r"[-+]?(?:\d*|[1-9]\d{0,2}(?:[. ']\d{3})+)(?:,\d+)?(?:[eE][-+]?\d+)?")
+_RATIO = re.compile(r"(\d{1,30})\s*/\s*([1-9]\d{0,30})|(\d{1,30}(?:[.,]\d{1,30})?)\s*%")
+_PROBABILITY = re.compile(r"probability|probabilities|prob|(?P<short>pr?)|pr?\(.*\)", re.IGNORECASE)
+_COUNT = re.compile(r"counts?|freq|frequency", re.IGNORECASE)
+
+
+@frozen
+class Cells:
+    """One column of a file, with its states if the file declares them."""
+
+    name: str
+    values: Sequence[str]
+    place: Callable[[int], Place]  # of the cell in this row
+    states: Sequence[str] = ()
+
+
+def build_table(columns: Sequence[Cells], source: str, decimal_commas: bool = False) -> DataTable:
+    """The table of some columns, one of which may hold the rows' probabilities or counts."""
+    columns = [each if each.states else _plain_numbers(each, decimal_commas) for each in columns]
+    weighing = [each for each in columns if _is_weight(each)] if len(columns) > 1 else []
+    if len(weighing) > 1:
+        problem = f"both {weighing[0].name!r} and {weighing[1].name!r} could weigh the rows"
+        raise InputError(problem, "remove or rename one", weighing[1].place(0))
+    variables = [each for each in columns if each not in weighing]
+    coded = [encode(each.name, each.values, each.states) for each in variables]
+    return DataTable.from_columns(coded, _weights(*weighing) if weighing else None, source)
+
+
+def _plain_numbers(cells: Cells, decimal_commas: bool) -> Cells:
+    """A column of numbers, with decimal points and no grouping. Any other column, unchanged.
+
+    `decimal_commas` says that the file may be from a place where 1.500 means 1500.
+    """
+    distinct = dict.fromkeys(cells.values)
+    written = [each for each in distinct if each.lower() not in _NO_NUMBER]
+    by_point, by_comma = _read_all(written, _with_point), _read_all(written, _with_comma)
+    if by_point and by_comma and not _PROBABILITY.fullmatch(cells.name):
+        for each in written:
+            if by_point[each] != by_comma[each] and ("," in each or decimal_commas):
+                problem = f"{each!r} in {cells.name!r} may be {by_point[each]} or {by_comma[each]}"
+                hint = "write numbers with no thousands separator, and not with three decimals"
+                raise InputError(problem, hint, cells.place(cells.values.index(each)))
+    grouped = by_point != dict(zip(written, written, strict=True))
+    plain = by_comma if by_comma and grouped else by_point
+    if not plain:
+        return cells
+    return Cells(cells.name, [plain.get(each, "") for each in cells.values], cells.place)
+
+
+def _read_all(written: Sequence[str], read: Callable[[str], str]) -> dict[str, str] | None:
+    plain = {}
+    for each in written:
+        plain[each] = read(each.replace("−", "-"))
+        if not is_number(plain[each]):
+            return None
+    return plain
+
+
+def _with_point(text: str) -> str:
+    return re.sub("[, ']", "", text) if _POINT.fullmatch(text) else text
+
+
+def _with_comma(text: str) -> str:
+    return re.sub("[. ']", "", text).replace(",", ".") if _COMMA.fullmatch(text) else ""
+
+
+def _weight(text: str) -> float | None:
+    """A number, a fraction such as 1/8, or a percentage."""
+    if ratio := _RATIO.fullmatch(text):
+        above, below = ratio[1] or ratio[3].replace(",", "."), ratio[2] or 100
+        return float(Fraction(above) / int(below))
+    return float(text) if is_number(text) else None
+
+
+def _is_weight(cells: Cells) -> bool:
+    """The name decides, unless the cells are words, or are truth values under a name like P."""
+    probability = _PROBABILITY.fullmatch(cells.name)
+    if cells.states or not (probability or _COUNT.fullmatch(cells.name)):
+        return False
+    numbers = {_weight(each.replace(",", ".")) for each in set(cells.values)} - {None}
+    if probability and probability["short"]:
+        return any(each is not None and 0 < each < 1 for each in numbers)
+    return bool(numbers)
+
+
+def _weights(cells: Cells) -> Floats:
+    weights = np.empty(len(cells.values))
+    for row, text in enumerate(cells.values):
+        weight = _weight(text)
+        if weight is None or not 0 <= weight < 1e300:
+            problem = f"{text!r} is not a weight" if text else "this row has no weight"
+            hint = (
+                f"the column {cells.name!r} needs a number from 0 up in each row, all in one style"
+            )
+            raise InputError(problem, hint, cells.place(row))
+        weights[row] = weight
+    if not weights.any():
+        raise InputError(f"every {cells.name} is 0", "give some row a weight", cells.place(0))
+    if not _PROBABILITY.fullmatch(cells.name):
+        return weights
+    if bad := first_bad_row(weights[None]):
+        hint = f"{ROW_HINT}; for other weights, name the column 'count'"
+        raise InputError(f"the column {cells.name!r} {bad[1]}", hint, cells.place(0))
+    weights /= weights.sum()
+    return weights
