@@ -13,9 +13,9 @@ from typing import Literal, Protocol, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pci_bridge.logic.syntax import Conditional
+from pci_bridge.factors.arrays import Floats
+from pci_bridge.logic.knowledge import Query
 
-Floats: TypeAlias = NDArray[np.float64]
 Method: TypeAlias = Literal["junction-tree", "lifted"]
 
 
@@ -36,7 +36,7 @@ class Distribution(Protocol):
         Both the directions and the slopes are (k, 2, rows).
         """
 
-    def log_odds(self, query: Conditional) -> tuple[float, float]:
+    def log_odds(self, query: Query) -> tuple[float, float]:
         """log P(AB) and log P(A¬B) of a ground query (B|A); -inf exactly where impossible."""
 
 
@@ -57,4 +57,4 @@ class Backend(Protocol):
         """The counts N(ω) of a possible world with the highest score."""
 
     def face(self, weights: Floats) -> Self:
-        """Keep only the worlds with the highest score, or within rounding error of it."""
+        """Where the highest score is 0, keep only the worlds within rounding error of it."""

@@ -1,0 +1,49 @@
+"""`spr check`."""
+
+from typer import Exit
+
+from pci_bridge.api.maxent import check
+from pci_bridge.cli.knowledge_options import (
+    Blocks,
+    Domain,
+    KnowledgeFile,
+    SemanticsOption,
+    parse_domain,
+)
+from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
+from pci_bridge.cli.output import report
+from sp_reasoner.errors import Inconsistent
+from sp_reasoner.limits import MEMORY_GB
+
+
+def command(
+    knowledge: KnowledgeFile,
+    semantics: SemanticsOption = "both",
+    domain: Domain = None,
+    blocks: Blocks = None,
+    as_json: AsJson = False,
+    out: Out = None,
+    encoding: Encoding = "utf-8",
+    memory: Memory = MEMORY_GB,
+) -> None:
+    """Say whether a knowledge base is consistent, or name a minimal set of rules that clash.
+
+    Each comes with the probabilities that the rest of the conflict would allow it. The exit code
+    is 3 if every semantics asked for is inconsistent, and 4 if one could not be judged.
+
+    \b
+    Example:
+      spr check elephant-keeper
+    """
+    verdict = check(
+        knowledge,
+        semantics,
+        domain=parse_domain(domain),
+        blocks=blocks or (),
+        encoding=encoding,
+        memory_gb=memory,
+    )
+    report(verdict, as_json, out, [knowledge])
+    if not verdict.consistent:
+        raise Exit(Inconsistent.exit_code)
+    raise Exit(max((each.exit_code for each in verdict.failures.values()), default=0))

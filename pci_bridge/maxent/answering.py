@@ -1,0 +1,114 @@
+"""Put queries to a model, under each semantics that has one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+from typing import TypeAlias
+
+from attrs import evolve, frozen
+
+from pci_bridge.logic.classes import equal_classes
+from pci_bridge.logic.formulas import TRUE, Atom, Formula, Is, Variable
+from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
+from pci_bridge.logic.signature import Signature
+from pci_bridge.maxent.backend import Method
+from pci_bridge.maxent.conflict import Conflicting
+from pci_bridge.maxent.engine import Model, aggregated
+from sp_reasoner.errors import Inconsistent, NotConverged, TooLarge
+
+Failure: TypeAlias = Inconsistent | TooLarge | NotConverged
+
+
+@frozen
+class ClassAnswer:
+    """`size` instances of an open query, which all have the same probability."""
+
+    query: Query
+    size: int
+    probability: float | None
+    lower: float | None = None
+    upper: float | None = None
+
+
+@frozen
+class Answer:
+    """`probability` is None where the premise is impossible. An open query's is aggregated."""
+
+    query: str
+    semantics: Semantics
+    probability: float | None
+    method: Method
+    lower: float | None = None
+    upper: float | None = None
+    classes: tuple[ClassAnswer, ...] = ()
+
+
+def answer(model: Model, query: Query, text: str, with_bounds: bool) -> Answer:
+    """The probability of a query and, if it is open, of its classes."""
+    parts = model.parts(query)
+    log_odds = [model.log_odds(part.instance) for part in parts]
+    probability = aggregated(parts, log_odds)
+    interval = _interval(model, query, probability) if with_bounds else (None, None)
+    classes: tuple[ClassAnswer, ...] = ()
+    if query.variables:
+        values = [
+            (value := aggregated([part], [odds]),)
+            + (_interval(model, part.instance, value) if with_bounds else ())
+            for part, odds in zip(parts, log_odds, strict=True)
+        ]
+        found = equal_classes(query, model.knowledge.signature, parts, values)
+        classes = tuple(ClassAnswer(each.query, each.size, *each.values) for each in found)
+    return Answer(text, model.semantics, probability, model.method, *interval, classes)
+
+
+def _interval(
+    model: Model, query: Query, probability: float | None
+) -> tuple[float, float] | tuple[None, None]:
+    """The fitted model is one of the models, so rounding must not leave it outside."""
+    if probability is None or (interval := model.bounds(query)) is None:
+        return None, None
+    lower, upper = interval
+    if not lower - 1e-6 <= probability <= upper + 1e-6:
+        problem = f"not converged: the bounds of {query} are lost in rounding error"
+        raise NotConverged(problem, "ask without --bounds", query.place)
+    return min(lower, probability), max(upper, probability)
+
+
+def under_each(
+    semantics: Sequence[Semantics],
+    knowledge: Sequence[KnowledgeBase],
+    fit: Callable[[Semantics], Model],
+) -> dict[Semantics, Model | Failure]:
+    """The model, or why there is none. Without individuals, one fit serves both semantics."""
+    outcomes: dict[Semantics, Model | Failure] = {}
+    for each in semantics:
+        if outcomes and not any(base.signature.sorts for base in knowledge):
+            outcomes[each] = _relabelled(outcomes[semantics[0]], each)
+            continue
+        try:
+            outcomes[each] = fit(each)
+        except (Inconsistent, TooLarge, NotConverged) as error:
+            outcomes[each] = error
+    return outcomes
+
+
+def _relabelled(outcome: Model | Failure, semantics: Semantics) -> Model | Failure:
+    match outcome:
+        case Model(solution):
+            return Model(evolve(solution, problem=evolve(solution.problem, semantics=semantics)))
+        case Conflicting(conflicts=[conflict]):
+            return Conflicting(evolve(conflict, semantics=semantics))
+    return outcome
+
+
+def every_atom(signature: Signature) -> Iterator[Query]:
+    """A query for each predicate, and for each value of one that is not Boolean."""
+    for predicate in signature.predicates:
+        names = (name for name in _variable_names() if signature.sort_of(name) is None)
+        atom = Atom(predicate.name, tuple(map(Variable, names, predicate.sorts)))
+        formulas: list[Formula] = [Is(atom, value) for value in predicate.values] or [atom]
+        yield from (Query(formula, TRUE) for formula in formulas)
+
+
+def _variable_names() -> Iterator[str]:
+    yield from "XYZ"
+    yield from (f"X{number}" for number in count(4))

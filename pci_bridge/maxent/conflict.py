@@ -1,0 +1,209 @@
+"""Name the conditionals that clash, and what each would have to say to fit the others."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache
+from itertools import pairwise
+from typing import TypeAlias
+
+from attrs import evolve, frozen
+
+from pci_bridge.logic.knowledge import Conditional, Query, Semantics
+from pci_bridge.maxent.bounds import bounds
+from pci_bridge.maxent.simplex import EXACT_ROWS
+from pci_bridge.maxent.solver import Clash, Problem, Solution, settle
+from sp_reasoner.errors import Inconsistent, NotConverged, TooLarge
+
+_CHEAP_GB = 0.001
+_CHEAP_TRIALS = 20
+
+Subset: TypeAlias = list[Conditional]
+
+
+@frozen
+class Conflict:
+    """Conditionals that have no model, though they have one if any is left out."""
+
+    semantics: Semantics
+    conditionals: tuple[Conditional, ...]
+    earlier: tuple[Conditional, ...] = ()
+    """In an update: the old conditionals that ruled out what the new ones need."""
+
+    def __str__(self) -> str:
+        several = len(self.conditionals) > 1
+        if self.earlier:
+            summary = "the update needs worlds that the knowledge base makes impossible"
+        elif several:
+            summary = f"these {len(self.conditionals)} conditionals cannot all hold"
+        else:
+            summary = "this conditional cannot hold"
+        listed = [
+            f"  {each.place}: {each}" if each.place else f"  {each}"
+            for each in self.earlier + self.conditionals
+        ]
+        return "\n".join([f"inconsistent under {self.semantics} semantics: {summary}", *listed])
+
+
+class Conflicting(Inconsistent):
+    """The knowledge is inconsistent under each semantics that was asked for."""
+
+    def __init__(self, *conflicts: Conflict) -> None:
+        super().__init__(str(conflicts[-1]).partition("\n")[0], "change or remove one of them")
+        self.args = self.conflicts = conflicts
+
+    def __str__(self) -> str:
+        first, *others = self.conflicts
+        if others and evolve(others[0], semantics=first.semantics) == first:
+            listing = str(first).replace(f"{first.semantics} semantics", "both semantics", 1)
+        else:
+            listing = "\n".join(map(str, self.conflicts))
+        advice = "" if first.earlier else "; `spr check` gives the probabilities that would fit"
+        return f"{listing}\n{self.hint}{advice}"
+
+
+@frozen
+class Range:
+    """Probabilities from `lower` to `upper`. An open end is not itself allowed."""
+
+    lower: float
+    upper: float
+    lower_open: bool = False
+    upper_open: bool = False
+
+
+def minimal_conflict(problem: Problem, clash: Clash) -> Conflict:
+    """Shrink an inconsistent problem until every conditional is needed."""
+    conditionals = problem.knowledge.conditionals
+    certain = [at for at, each in enumerate(conditionals) if each.probability.denominator == 1]
+    likely = [conditionals[at] for at in dict.fromkeys([*sorted(clash.suspects), *certain])]
+
+    def clashes(subset: Subset) -> bool:
+        return _clashes(problem.about(subset))
+
+    core = _shrink(likely if clashes(likely) else list(conditionals), clashes)
+    return Conflict(
+        problem.semantics, _in_order(core, conditionals), _earlier_causes(problem.about(core))
+    )
+
+
+def _earlier_causes(problem: Problem) -> tuple[Conditional, ...]:
+    if problem.earlier is None:
+        return ()
+    before = problem.earlier.problem
+
+    def clashes(subset: Subset) -> bool:
+        return _clashes(evolve(problem, earlier=_settled(before.about(subset))))
+
+    old = before.knowledge.conditionals
+    return () if clashes([]) else _in_order(_shrink(list(old), clashes), old)
+
+
+def _shrink(candidates: Subset, clashes: Callable[[Subset], bool]) -> Subset:
+    """Junker's QuickXplain, which needs about k·log(n/k) tests to find k among n."""
+
+    def needed(kept: Subset, rest: Subset, grown: bool) -> Subset:
+        if grown and clashes(kept):
+            return []
+        if len(rest) <= 1:
+            return rest
+        first, second = rest[: len(rest) // 2], rest[len(rest) // 2 :]
+        of_second = needed(kept + first, second, True)
+        return needed(kept + of_second, first, bool(of_second)) + of_second
+
+    return needed([], candidates, False)
+
+
+def _in_order(subset: Subset, conditionals: Sequence[Conditional]) -> tuple[Conditional, ...]:
+    chosen = set(map(id, subset))  # equal conditionals on two lines are not the same
+    return tuple({id(each): each for each in conditionals if id(each) in chosen}.values())
+
+
+def _clashes(problem: Problem) -> bool:
+    return isinstance(settle(problem), Clash)
+
+
+def _settled(problem: Problem) -> Solution:
+    solution = settle(problem)
+    assert isinstance(solution, Solution), "part of a consistent whole is consistent"
+    return solution
+
+
+def cheap_conflict(problem: Problem) -> Conflict | None:
+    """A conflict within a few subsets that are quick to solve, for a problem that is not."""
+    cheap = evolve(problem, memory_gb=min(problem.memory_gb, _CHEAP_GB))
+    for subset in _cheap_subsets(cheap):
+        with suppress(TooLarge, NotConverged):
+            part = cheap.about(subset)
+            if isinstance(clash := settle(part), Clash):
+                return minimal_conflict(evolve(part, memory_gb=problem.memory_gb), clash)
+    return None
+
+
+def _cheap_subsets(problem: Problem) -> Iterator[Subset]:
+    """The largest families on the same predicates, then as many simple conditionals as fit."""
+    conditionals = problem.knowledge.conditionals
+    families = defaultdict(list)
+    for each in conditionals:
+        families[frozenset(atom.predicate for atom in each.atoms)].append(each)
+    for family in sorted(families.values(), key=len, reverse=True)[: _CHEAP_TRIALS // 4]:
+        if 1 < len(family) <= EXACT_ROWS:
+            yield family
+    simple = sorted(conditionals, key=lambda each: (len(each.variables), len(each.atoms)))[:400]
+    step, kept = 1 + (len(simple) - 1) // _CHEAP_TRIALS, list[Conditional]()
+    for start in range(0, len(simple), step or 1):
+        with suppress(TooLarge):
+            trial = problem.about(kept + simple[start : start + step])
+            if trial.start.cost:
+                kept = list(trial.knowledge.conditionals)
+    yield kept
+
+
+def allowed_range(problem: Problem, index: int) -> Range | None:
+    """The probabilities for one conditional of a conflict that the rest allow; None if none do.
+
+    They lie within the bounds that the rest give it. An end of those may leave some premise
+    impossible, and under grounding all parts must agree, so candidates are tried as well.
+    """
+    conditionals = list(problem.knowledge.conditionals)
+    target = conditionals.pop(index)
+    rest = _settled(problem.about(conditionals))
+    parts = problem.parts(problem.named)[index]
+    intervals = [bounds(rest, _asking(part)) for part in parts]
+    ends = sorted({Fraction(end) for interval in intervals if interval for end in interval})
+    if len(parts) == 1 and len(problem.rows) > EXACT_ROWS:  # these ends are not exact
+        return Range(float(ends[0]), float(ends[-1])) if ends else None
+
+    @cache
+    def fits(probability: Fraction) -> bool:
+        with suppress(NotConverged):
+            return not _clashes(problem.about([*conditionals, target.stating(probability)]))
+        return False
+
+    trials = sorted([*ends, *((low + high) / 2 for low, high in pairwise(ends))])
+    good = [at for at, probability in enumerate(trials) if fits(probability)]
+    if not good:
+        return None
+    lower = _edge(trials[good[0]], trials[max(good[0] - 1, 0)], fits)
+    upper = _edge(trials[good[-1]], trials[min(good[-1] + 1, len(trials) - 1)], fits)
+    return Range(float(lower), float(upper), not fits(lower), not fits(upper))
+
+
+def _asking(conditional: Conditional) -> Query:
+    """Without its probability, which would remove worlds if it were 0 or 1."""
+    return Query(
+        conditional.consequent, conditional.antecedent, restriction=conditional.restriction
+    )
+
+
+def _edge(inside: Fraction, outside: Fraction, fits: Callable[[Fraction], bool]) -> Fraction:
+    """Where the allowed probabilities end. That is nearly always at one of the two."""
+    margin = (outside - inside) / 2**30
+    if fits(outside - margin):
+        return outside
+    if fits(inside + margin):
+        for _ in range(30):
+            middle = (inside + outside) / 2
+            inside, outside = (middle, outside) if fits(middle) else (inside, middle)
+    return inside

@@ -1,0 +1,91 @@
+"""Why this number: the weights, the impossible premises and the likeliest worlds of a model."""
+
+from collections.abc import Iterator
+from itertools import islice
+from math import exp
+
+import numpy as np
+from attrs import frozen
+
+from pci_bridge.logic.formulas import Atom, Is
+from pci_bridge.logic.knowledge import Conditional, Semantics
+from pci_bridge.maxent.engine import Model
+from sp_reasoner.errors import TooLarge
+
+_WORLDS, _WORLDS_GB = 5, 0.02
+
+
+@frozen
+class Weight:
+    """λ of a conditional, or of one of its parts; None where it only removes worlds."""
+
+    conditional: Conditional
+    weight: float | None
+    residual: float | None
+    """The fitted probability less the stated one; None where the premise is impossible."""
+
+
+@frozen
+class Impossible:
+    """`size` instances of a conditional, whose premise no world with a probability meets."""
+
+    instances: Conditional
+    size: int
+
+
+@frozen
+class World:
+    """The true atoms and the values, among the atoms that the conditionals mention."""
+
+    probability: float
+    facts: tuple[str, ...]
+
+
+@frozen
+class Explanation:
+    semantics: Semantics
+    entropy_bits: float
+    weights: tuple[Weight, ...]
+    worlds: tuple[World, ...] | None
+    """None where the domain is too large to write a world down."""
+
+
+def explain(model: Model) -> Explanation:
+    """The entropy, the weights and the likeliest worlds."""
+    return Explanation(model.semantics, model.entropy_bits, tuple(_weights(model)), _worlds(model))
+
+
+def impossible_instances(model: Model) -> Iterator[Impossible]:
+    """The parts of conditionals that hold only because their premise never does."""
+    for conditional in model.knowledge.conditionals if model.knowledge.signature.sorts else ():
+        if len(parts := model.parts(conditional)) > 1:
+            for part in parts:
+                if max(model.log_odds(part.instance)) == -np.inf:
+                    yield Impossible(part.rule.stating(conditional.probability), part.size)
+
+
+def _weights(model: Model) -> Iterator[Weight]:
+    problem, point = model.solution.problem, model.solution.point
+    multipliers = dict(zip(point.dual.rows.tolist(), point.multipliers.tolist(), strict=True))
+    log_counts = point.distribution.log_counts.T.tolist()
+    for at, row in islice(enumerate(problem.rows), problem.first_row, None):
+        verified, premise = log_counts[at][0], np.logaddexp(*log_counts[at])
+        residual = exp(verified - premise) - row.probability if premise > -np.inf else None
+        yield Weight(row, multipliers.get(at), residual)
+
+
+def _worlds(model: Model) -> tuple[World, ...] | None:
+    try:
+        distribution = model.on_tree(min(model.solution.problem.memory_gb, _WORLDS_GB))
+    except TooLarge:
+        return None
+    atoms, signature = distribution.backend.atoms, model.knowledge.signature
+
+    def fact(atom: Atom, state: int) -> str:
+        values = signature.predicate(atom.predicate).values
+        return str(Is(atom, values[state])) if values else str(atom) * state
+
+    return tuple(
+        World(exp(log_probability), tuple(filter(None, map(fact, atoms, states))))
+        for log_probability, states in islice(distribution.likeliest(), _WORLDS)
+    )

@@ -1,0 +1,150 @@
+"""The answers of `spr ground` and `spr uniform`."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from pci_bridge.formats.rcl_writer import write_knowledge
+from pci_bridge.logic.classes import InstanceClass
+from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Semantics
+from pci_bridge.maxent.conflict import Conflict
+from pci_bridge.maxent.uniformity import Split
+from sp_reasoner.files import Source, write_file
+from sp_reasoner.views.document import Block, Bullets, Cell, Paragraph, Section, Table, Verbatim
+from sp_reasoner.views.layout import Direction
+from sp_reasoner.views.result import Json, Result
+
+
+@frozen
+class Grounded:
+    """The instances of one conditional: singly, as classes of one, or in larger classes."""
+
+    conditional: Conditional
+    classes: tuple[InstanceClass, ...]
+
+
+@frozen
+class Instances(Result):
+    """The probability of every admissible instance, under each semantics that has a model."""
+
+    conditionals: tuple[Grounded, ...]
+    semantics: tuple[Semantics, ...]
+    in_classes: bool
+    conflicts: tuple[Conflict, ...] = ()
+    left_out: tuple[str, ...] = ()
+
+    def to_json(self) -> Json:
+        inconsistent = [
+            {"semantics": each.semantics, "conflict": list(map(_cited, each.conditionals))}
+            for each in self.conflicts
+        ]
+        return {
+            "instances": self.records(),
+            "in_classes": self.in_classes,
+            "inconsistent": inconsistent,
+            "blocks_left_out": list(self.left_out),
+        }
+
+    def records(self) -> list[Json]:
+        missing = dict.fromkeys(each.semantics for each in self.conflicts)
+        return [
+            _cited(grounded.conditional)
+            | {"instance": str(each.instance), "class": str(each.query), "size": each.size}
+            | dict(zip(self.semantics, each.values, strict=True))
+            | missing
+            for grounded in self.conditionals
+            for each in grounded.classes
+        ]
+
+    def document(self) -> Section:
+        title = "Classes of instances" if self.in_classes else "Admissible instances"
+        return Section(title, [*map(self._table, self.conditionals), *self._notes()])
+
+    def _table(self, grounded: Grounded) -> Block:
+        if not grounded.classes:
+            return Paragraph(f"{grounded.conditional} has no admissible instance.", "warning")
+        columns = ["class", "size"] if self.in_classes else ["instance"]
+        rows: list[list[Cell]] = [
+            [str(each.query), *[f"{each.size:,}"] * self.in_classes, *each.values]
+            for each in grounded.classes
+        ]
+        return Table([*columns, *self.semantics], rows, str(grounded.conditional), digits=8)
+
+    def _notes(self) -> Iterator[Block]:
+        if any(None in each.values for grounded in self.conditionals for each in grounded.classes):
+            yield Paragraph("A dash marks an instance whose premise is impossible.", "note")
+        for conflict in self.conflicts:
+            heading, *lines = str(conflict).splitlines()
+            yield Bullets([line.strip() for line in lines], heading.capitalize())
+        if self.left_out:
+            yield Paragraph(_left_out(self.left_out), "note")
+
+
+@frozen
+class Uniform(Result):
+    """A parametrically uniform knowledge base, and how it came from the one given."""
+
+    knowledge: KnowledgeBase
+    splits: Sequence[Split]
+
+    @property
+    def already_uniform(self) -> bool:
+        return not self.splits
+
+    @property
+    def text(self) -> str:
+        """The knowledge base as .rcl text, with the splits in a comment."""
+        return write_knowledge(evolve(self.knowledge, unused=()), list(self._comments()))
+
+    def _comments(self) -> Iterator[str]:
+        if self.already_uniform:
+            yield "The input is already parametrically uniform: both semantics give one model."
+        else:
+            yield "The input is not parametrically uniform. With these splits, both semantics give"
+            yield "the model that grounding semantics gives it."
+        for split in self.splits:
+            yield from ("", f"{split.original} splits into")
+            for piece in split.pieces:
+                size = f"{piece.size:,} instance{'s' * (piece.size > 1)}"
+                reason = " whose premise is impossible" * piece.impossible_premise
+                yield f"  {piece.conditional}  for {size}{reason}"
+        if self.knowledge.left_out:
+            yield from ("", _left_out(self.knowledge.left_out))
+
+    def to_json(self) -> Json:
+        return {
+            "already_uniform": self.already_uniform,
+            "conditionals": list(map(str, self.knowledge.conditionals)),
+            "splits": [_cited(each.original) | {"parts": _parts(each)} for each in self.splits],
+            "blocks_left_out": list(self.knowledge.left_out),
+            "text": self.text,
+        }
+
+    def records(self) -> list[Json]:
+        return [_cited(each.original) | part for each in self.splits for part in _parts(each)]
+
+    def document(self) -> Section:
+        return Section("", [Verbatim(self.text.rstrip())])  # untitled, so that it loads as printed
+
+    def save(self, path: Source, direction: Direction | str | None = None) -> None:
+        """Write the knowledge base to an .rcl file, or the view that another ending names."""
+        if Path(path).suffix.lower() in (".rcl", ".cl"):
+            write_file(path, self.text)
+        else:
+            super().save(path, direction)
+
+
+def _parts(split: Split) -> list[Json]:
+    return [
+        {"part": str(p.conditional), "size": p.size, "impossible_premise": p.impossible_premise}
+        for p in split.pieces
+    ]
+
+
+def _cited(conditional: Conditional) -> Json:
+    return {"line": conditional.place and conditional.place.line, "conditional": str(conditional)}
+
+
+def _left_out(blocks: Sequence[str]) -> str:
+    return f"Blocks left out: {', '.join(blocks)}. Choose with --kb."

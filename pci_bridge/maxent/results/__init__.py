@@ -1,0 +1,1 @@
+"""What the maximum-entropy commands answer, and how each answer describes itself."""

@@ -1,0 +1,198 @@
+"""From conditionals to weights: remove the impossible worlds, judge consistency, and fit."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+from attrs import evolve, frozen
+
+from pci_bridge.factors.arrays import Floats, Ints
+from pci_bridge.logic.grounding import count_instances, split
+from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Query, Semantics
+from pci_bridge.maxent.backend import Backend, Distribution
+from pci_bridge.maxent.newton import ACCEPTED, Dual, Point, descend
+from pci_bridge.maxent.planner import choose_backend
+from pci_bridge.maxent.simplex import Integers, Statements, as_floats, best_score
+from pci_bridge.maxent.zeros import NEAR, find_proof, one_sided_proof, rules_out_zeros
+from sp_reasoner.errors import NotConverged
+
+_STEPS_BEFORE_DOUBT, _STEPS = 40, 1000
+
+
+@frozen(eq=False)
+class Problem:
+    """Conditionals as the rows of a backend, after the rows of the model that they update."""
+
+    knowledge: KnowledgeBase
+    semantics: Semantics
+    memory_gb: float
+    earlier: "Solution | None" = None
+
+    @cached_property
+    def named(self) -> frozenset[str]:
+        """The individuals that are not interchangeable."""
+        return self.knowledge.named.union(self.earlier.problem.named if self.earlier else ())
+
+    def parts(self, named: frozenset[str]) -> list[list[Conditional]]:
+        """For each conditional, the rows that say the same under aggregating semantics."""
+        signature, conditionals = self.knowledge.signature, self.knowledge.conditionals
+        if self.semantics == "aggregating" or not signature.sorts:
+            return [[each] for each in conditionals]
+        return [[part.rule for part in split(each, signature, named)] for each in conditionals]
+
+    @cached_property
+    def _own(self) -> list[list[Conditional]]:
+        return self.parts(self.named)
+
+    @property
+    def first_row(self) -> int:
+        return len(self.earlier.problem.rows) if self.earlier else 0
+
+    @cached_property
+    def rows(self) -> tuple[Conditional, ...]:
+        earlier = self.earlier.problem.rows if self.earlier else ()
+        return (*earlier, *(row for parts in self._own for row in parts))
+
+    @cached_property
+    def origins(self) -> Ints:
+        """For each row from `first_row`, the index of its conditional."""
+        return np.arange(len(self._own)).repeat([len(parts) for parts in self._own])
+
+    @cached_property
+    def stated(self) -> Statements:
+        """The rows to fit. Those of probability 0 or 1 only remove worlds."""
+        rows = enumerate(self.rows[self.first_row :], self.first_row)
+        return {at: row.probability for at, row in rows if row.probability.denominator > 1}
+
+    @cached_property
+    def start(self) -> Backend:
+        """The worlds that the rules of probability 0 and 1, and any earlier model, allow."""
+        return self.backend(self.earlier.proofs if self.earlier else ())
+
+    def about(self, conditionals: Sequence[Conditional]) -> "Problem":
+        """The same problem for other conditionals."""
+        return evolve(self, knowledge=KnowledgeBase(self.knowledge.signature, conditionals))
+
+    def backend(self, proofs: Sequence[Floats] = (), extra: Sequence[Query] = ()) -> Backend:
+        """A backend for these rows and `extra` ones, less the worlds that `proofs` exclude."""
+        rows = (*self.rows, *extra)
+        backend = choose_backend(self.knowledge.signature, rows, self.memory_gb)
+        for proof in proofs:
+            backend = backend.face(widened(proof, len(rows)))
+        return backend
+
+
+@frozen(eq=False)
+class Solution:
+    """The fitted weights, on the worlds that `proofs` leave."""
+
+    problem: Problem
+    proofs: tuple[Floats, ...]
+    point: Point
+
+    @property
+    def backend(self) -> Backend:
+        return self.point.dual.backend
+
+    @property
+    def distribution(self) -> Distribution:
+        return self.point.distribution
+
+
+@frozen
+class Clash:
+    """There is no model. With the rules of probability 0 and 1, `suspects` show why."""
+
+    suspects: frozenset[int]
+
+
+def solve(problem: Problem) -> Solution | Clash:
+    """The model of greatest entropy, or of least entropy relative to the earlier model."""
+    settled = settle(problem)
+    if isinstance(settled, Clash):
+        return settled
+    point = settled.point
+    if problem.earlier:
+        prior = widened(problem.earlier.point.weights, len(problem.rows))
+        point = _last(descend(evolve(point.dual, prior=prior)))
+    elif point.residual > 1e-11:
+        point = _last(descend(point.dual))
+    if not point.residual <= ACCEPTED:
+        worst = problem.rows[point.dual.rows[np.argmax(np.abs(point.residuals))]]
+        text = f"not converged: the log-odds of {worst} are still {point.residual:.2g} off"
+        raise NotConverged(text, "look for conditionals that nearly clash with it", worst.place)
+    return evolve(settled, point=point)
+
+
+def settle(problem: Problem) -> Solution | Clash:
+    """Remove every world that no model allows. The fit that comes with it may be unfinished."""
+    proofs = problem.earlier.proofs if problem.earlier else ()
+    backend, size = problem.start, len(problem.rows)
+    while True:
+        possible = backend.weigh(np.zeros((2, size))).log_counts > -np.inf
+        if starved := _without_premise(problem, possible):
+            return _clash(problem, proofs, starved[:1])
+        proof = one_sided_proof(possible, problem.stated)
+        if proof is None:
+            point, proof = _probe(problem, backend, possible[0])
+            if proof is None:
+                return Solution(problem, proofs, point)
+        proofs += (as_floats(proof),)
+        if best_score(backend, proof) < 0:
+            return _clash(problem, proofs, [])
+        backend = _cut(backend, proof)
+
+
+def widened(weights: Floats, size: int) -> Floats:
+    """The same weights, for a backend with further rows."""
+    return np.pad(weights, ((0, 0), (0, size - weights.shape[1])))
+
+
+def _without_premise(problem: Problem, possible: Floats) -> list[int]:
+    """The conditionals that have instances, but none whose premise can hold (Definition 6)."""
+    conditionals, signature = problem.knowledge.conditionals, problem.knowledge.signature
+    alive = np.zeros(len(conditionals), bool)
+    alive[problem.origins[possible[:, problem.first_row :].any(axis=0)]] = True
+    return [at for at in np.flatnonzero(~alive) if count_instances(conditionals[at], signature)]
+
+
+def _probe(problem: Problem, backend: Backend, live: Floats) -> tuple[Point, Integers | None]:
+    """Fit for a while. Only if that leaves a doubt, look for a proof of further zeros."""
+    stated = {row: d for row, d in problem.stated.items() if live[row]}
+    ratios = [d.as_integer_ratio() for d in stated.values()]
+    features = np.array([[(b - a) / b for a, b in ratios], [-a / b for a, b in ratios]])
+    rows = np.array(list(stated), np.intp)
+    steps = descend(Dual(backend, np.zeros((2, len(problem.rows))), rows, features))
+    near = before = last = next(steps)
+    for point in islice(steps, _STEPS_BEFORE_DOUBT):
+        near, before, last = near if near.residual <= NEAR else point, last, point
+        if point.distribution.log_z < -1e-6:  # its minimum is an entropy, if there is a model
+            break
+    if rules_out_zeros(near, last):
+        return last, None
+    movement = np.abs(last.multipliers - (near if near.residual <= NEAR else before).multipliers)
+    suspects = rows[movement > 0.02 * movement.max()].tolist()
+    return last, find_proof(backend, problem.rows, stated, suspects)
+
+
+def _cut(backend: Backend, proof: Integers) -> Backend:
+    face = backend.face(as_floats(proof))
+    if best_score(face, -proof) == best_score(backend, -proof):
+        text = "not converged: some conditionals come within rounding error of a clash"
+        raise NotConverged(text, "give probabilities that are meant to be equal the same digits")
+    return face
+
+
+def _clash(problem: Problem, proofs: Sequence[Floats], starved: list[int]) -> Clash:
+    used = np.zeros(len(problem.rows), bool)
+    for proof in proofs:
+        used[: proof.shape[1]] |= proof.any(axis=0)
+    return Clash(frozenset([*starved, *problem.origins[used[problem.first_row :]]]))
+
+
+def _last(points: Iterator[Point]) -> Point:
+    last = next(points)
+    for last in islice(points, _STEPS):  # noqa: B007 (only the last is wanted)
+        pass
+    return last

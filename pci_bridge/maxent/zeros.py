@@ -1,0 +1,130 @@
+"""Find the worlds that several conditionals together make impossible.
+
+Weights under which the best world scores 0, and whose expected score the conditionals fix at 0,
+prove that every world below 0 is impossible. Such a *proof* is checked in exact integers.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from math import lcm
+
+import numpy as np
+
+from pci_bridge.factors.arrays import Floats
+from pci_bridge.logic.knowledge import Query
+from pci_bridge.maxent.backend import Backend
+from pci_bridge.maxent.newton import Point
+from pci_bridge.maxent.polytope import separating_multipliers
+from pci_bridge.maxent.simplex import (
+    EXACT_ROWS,
+    Integers,
+    Statements,
+    best_score,
+    separating_weights,
+    whole_features,
+)
+from pci_bridge.maxent.tree import TreeBackend
+from sp_reasoner.errors import NotConverged
+
+NEAR = 1e-7
+"""The residual from which Newton's last steps are watched."""
+
+
+def rules_out_zeros(near: Point, last: Point) -> bool:
+    """Whether the end of a fit shows that some model is positive on every remaining world.
+
+    While a forced zero remains, each Newton step divides its probability, and the residual, by
+    about e. Steps that end the fit and lower no world's score by 1/2 leave no such zero, unless it
+    was already lost in rounding. That shows as a singular Hessian.
+    """
+    if last.residual > 1e-11:
+        return False
+    if 0 < len(last.multipliers) <= EXACT_ROWS and last.dual.dense and _singular(last.hessian):
+        return False
+    change = last.weights - near.weights
+    return near is last or bool((change * last.dual.backend.heaviest(-change)).sum() > -0.5)
+
+
+def _singular(hessian: Floats) -> bool:
+    """Scaling the rows keeps the eigenvalues real, and the geometric mean restores symmetry."""
+    symmetric = np.sign(hessian) * np.sqrt(np.abs(hessian * hessian.T))
+    values = np.linalg.eigvalsh(symmetric)
+    return bool(values[0] < 1e-8 * max(1, values[-1]))
+
+
+def one_sided_proof(possible: Floats, stated: Statements) -> Integers | None:
+    """A conditional that no world verifies cannot be falsified either, and the reverse."""
+    weights = np.zeros(possible.shape, int)
+    rows = list(stated)
+    weights[:, rows] -= possible[:, rows] & ~possible[::-1, rows]
+    return weights.astype(object) if weights.any() else None
+
+
+def find_proof(
+    backend: Backend, rules: Sequence[Query], stated: Statements, suspects: Sequence[int]
+) -> Integers | None:
+    """A proof of further zeros, or None if there are none. `suspects` are tried first."""
+    if len(stated) <= EXACT_ROWS or not isinstance(backend, TreeBackend):
+        return separating_weights(backend, len(rules), stated)
+    proofs = [
+        separating_weights(backend, len(rules), {row: stated[row] for row in group})
+        for group in _groups(rules, suspects)
+        if len(group) <= EXACT_ROWS
+    ]
+    if found := [_normalised(proof) for proof in proofs if proof is not None]:
+        return _whole(np.sum(found, axis=0))
+    multipliers = separating_multipliers(backend, stated)
+    return None if multipliers is None else _confirm(backend, stated, multipliers)
+
+
+def _confirm(backend: TreeBackend, stated: Statements, multipliers: Floats) -> Integers | None:
+    """Turn HiGHS's verdict into a proof, or refute it, on the few rows that it rests on."""
+    ratios = multipliers / np.abs(multipliers).max()
+    used = {row: ratio for row, ratio in zip(stated, ratios, strict=True) if ratio}
+    support = {row: stated[row] for row in used}
+    if len(used) > EXACT_ROWS:
+        for denominator in (10**4, 10**8, 10**16):
+            exact = [
+                Fraction(ratio).limit_denominator(denominator) / stated[row].denominator
+                for row, ratio in used.items()
+            ]
+            weights = np.zeros((2, backend.size), object)
+            weights[:, list(used)] = _whole(np.array(exact) * whole_features(support))
+            if best_score(backend, weights) <= 0 < best_score(backend, -weights):
+                return weights
+    if len(used) > 4 * EXACT_ROWS:
+        problem = f"not converged: {len(used)} conditionals come within rounding error of a clash"
+        raise NotConverged(problem, "move their probabilities apart, or state the zeros as rules")
+    return separating_weights(backend, backend.size, support)
+
+
+def _groups(rules: Sequence[Query], rows: Sequence[int]) -> Iterator[list[int]]:
+    """The rows as one group if they are few, else in groups that share no atom."""
+    if 0 < len(rows) <= EXACT_ROWS:
+        yield list(rows)
+        return
+    holders: dict[object, list[int]] = {}
+    for row in rows:
+        for atom in rules[row].atoms:
+            holders.setdefault(atom, []).append(row)
+    seen = set[int]()
+    for first in rows:
+        group = [] if first in seen else [first]
+        seen.add(first)
+        for row in group:
+            linked = {each for atom in rules[row].atoms for each in holders.pop(atom, ())} - seen
+            seen |= linked
+            group += sorted(linked)
+        if group:
+            yield group
+
+
+def _normalised(weights: Integers) -> Integers:
+    """Proofs that are added up must be of like size, or rounding would hide some."""
+    return np.asarray(weights * Fraction(1, 1 << int(np.abs(weights).max()).bit_length()))
+
+
+def _whole(fractions: Integers) -> Integers:
+    """The same direction in integers."""
+    scale = lcm(*(each.denominator for each in fractions.flat))
+    return np.array([int(each * scale) for each in fractions.flat], object).reshape(fractions.shape)
