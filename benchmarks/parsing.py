@@ -1,0 +1,105 @@
+"""Parsing, beside NLTK: a dense probabilistic grammar, and a large one written for real use."""
+
+import random
+from collections.abc import Iterator
+from functools import partial
+from math import isclose
+
+import nltk
+from nltk.parse.chart import LeftCornerChartParser
+
+from benchmarks.harness import DATA, SPR, Row, duration, seconds, whole_process
+from sp_reasoner.api import align, load_corpus
+from sp_reasoner.corpus import Corpus
+
+GRAMMARS = DATA / "grammars"
+GENERATED = GRAMMARS / "generated.pcfg"
+
+
+def run() -> Iterator[Row]:
+    yield from _generated()
+    yield from _commandtalk()
+
+
+def _best_bits(corpus: Corpus, sentence: str, coding: str = "message") -> float:
+    """The whole call, with the best alignment built, checked and scored."""
+    return align(corpus, sentence, coding=coding, top=1).best.code_bits
+
+
+def _beside(work: str, ours: float, peer: str, theirs: float, times: int, right: bool) -> Row:
+    ratio = f"{theirs / ours:,.0f}x" if right else "a different answer"
+    met = right and theirs >= times * ours
+    return Row(work, f"{duration(ours)} ({ratio})", f"{peer} {duration(theirs)}", f"{times}x", met)
+
+
+def _generated() -> Iterator[Row]:
+    corpus, theirs = load_corpus(GENERATED), nltk.PCFG.fromstring(GENERATED.read_text())
+    given = (GRAMMARS / "generated_sentences.txt").read_text().splitlines()[-3:]
+    rng = random.Random(1)
+    fresh = [_sample(theirs, 40, rng) for _ in range(3)]
+    for kind, sentences in ("40 words", given), ("40 freshly sampled words", fresh):
+        yield _against_viterbi(f"Best parse of {kind}, generated.pcfg", corpus, theirs, sentences)
+    whole, _ = whole_process(SPR, "align", str(GENERATED), given[0], "--top", "1", "--json")
+    yield Row("The same as a whole process, reading the grammar too", duration(whole))
+    patterns = Corpus(corpus.patterns)
+    for coding in ("sp61", "message"):
+        elapsed = seconds(partial(_best_bits, patterns, given[0], coding))
+        yield Row(f"The same grammar as a pattern file, under {coding}", duration(elapsed))
+    long = " conj0 ".join(_sample(theirs, 39, rng) for _ in range(10))
+    yield Row("Best parse of 399 words", duration(seconds(partial(_best_bits, corpus, long))))
+    faulty = given[0].replace(" det0 ", " unknown ", 2)
+    elapsed = seconds(partial(_best_bits, corpus, faulty))
+    yield Row("Best partial parse of 40 words, two of them unknown", duration(elapsed))
+
+
+def _against_viterbi(work: str, corpus: Corpus, grammar: nltk.PCFG, sentences: list[str]) -> Row:
+    viterbi, trees = nltk.ViterbiParser(grammar, max_time=None), []
+    theirs = seconds(lambda: trees.extend(next(viterbi.parse(s.split())) for s in sentences), 1)
+    same = all(
+        isclose(_best_bits(corpus, sentence), -tree.logprob(), abs_tol=1e-6)
+        for sentence, tree in zip(sentences, trees, strict=True)
+    )
+    # Enough repeats for the loops to be compiled, as they are in any long batch.
+    ours = seconds(lambda: [_best_bits(corpus, sentence) for sentence in sentences], 100)
+    return _beside(work, ours / len(sentences), "ViterbiParser", theirs / len(sentences), 100, same)
+
+
+def _sample(grammar: nltk.PCFG, length: int, rng: random.Random) -> str:
+    """A sentence of this length, drawn from the grammar."""
+    while True:
+        words, pending = [], [grammar.start()]
+        while pending and len(words) + len(pending) <= length:
+            symbol = pending.pop()
+            if isinstance(symbol, str):
+                words.append(symbol)
+            else:
+                rules = grammar.productions(lhs=symbol)
+                pending += reversed(rng.choices(rules, [each.prob() for each in rules])[0].rhs())
+        if not pending and len(words) == length:
+            return " ".join(words)
+
+
+def _commandtalk() -> Iterator[Row]:
+    path = GRAMMARS / "commandtalk.cfg"
+    lines = (GRAMMARS / "commandtalk_sentences.txt").read_text("latin-1").splitlines()
+    published = [line.split(" : ") for line in lines if line[:1].isdigit()]
+    ours = seconds(lambda: align(load_corpus(path, encoding="latin-1"), "move out").best)
+    grammars = []
+    theirs = seconds(lambda: grammars.append(nltk.CFG.fromstring(path.read_text("latin-1"))), 1)
+    yield Row("CommandTalk: reading 28,851 rules", duration(ours), f"NLTK {duration(theirs)}")
+    corpus = load_corpus(path, encoding="latin-1")
+    right = all(align(corpus, text).complete == (count != "0") for count, text in published)
+    ours = seconds(lambda: [_best_bits(corpus, text) for _, text in published])
+    # Of NLTK's chart parsers, this is the fastest on this grammar.
+    parser = LeftCornerChartParser(grammars[0])
+    theirs = seconds(lambda: [_fill_chart(parser, text.split()) for _, text in published], 1)
+    work = "CommandTalk: 162 sentences, parsed fully where the published count is above 0"
+    yield _beside(work, ours, "LeftCornerChartParser", theirs, 2, right)
+
+
+def _fill_chart(parser: LeftCornerChartParser, words: list[str]) -> None:
+    """NLTK refuses a sentence with an unknown word, which then costs it nothing."""
+    try:
+        parser.chart_parse(words)
+    except ValueError:
+        return

@@ -1,0 +1,1 @@
+"""Parsing: a weighted chart proposes alignments where Old is a grammar."""

@@ -1,0 +1,164 @@
+"""Patterns in the nested style, read as the rules of a context-free grammar.
+
+A *rule* ends by closing its first symbol: `NP 0 D #D N #N #NP`, or `< NP 0 < D > < N > >`.
+Any other pattern *cuts across* the rules, as an agreement pattern does.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import takewhile
+from typing import Literal, NamedTuple
+
+from attrs import frozen
+
+from sp_reasoner.corpus import Corpus, New, Pattern, Symbols
+
+
+class Part(NamedTuple):
+    """A slot for another rule, a word for New to match, or a mark that New need not match."""
+
+    kind: Literal["slot", "word", "mark"]
+    symbols: Symbols
+
+
+class Rule(NamedTuple):
+    """A pattern, the slot that it fills, and its parts, which begin at the position `body`."""
+
+    pattern: Pattern
+    slot: Part
+    body: int
+    parts: tuple[Part, ...]
+
+
+@frozen
+class Rules:
+    """The rules of a corpus, and the numbers of the other patterns if any cuts across them."""
+
+    rules: tuple[Rule, ...]
+    crossing: tuple[int, ...]
+    start: str | None
+
+    @cached_property
+    def roots(self) -> frozenset[Part]:
+        """The slots that a full parse may fill: the start symbol's, or else the outermost."""
+        if self.start is not None:
+            return frozenset(rule.slot for rule in self.rules if name_of(rule.slot) == self.start)
+        inner, outer = defaultdict(set), defaultdict(set)
+        for rule in self.rules:
+            for part in rule.parts:
+                if part.kind == "slot":
+                    inner[rule.slot].add(part)
+                    outer[part].add(rule.slot)
+        tops = list(inner)
+        for _ in range(2):  # reversed, the second pass drops those that a later one holds
+            reached: set[Part] = set()
+            tops = [top for top in reversed(tops) if _reach([top], inner, reached)]
+        holders: set[Part] = set()
+        _reach(tops, outer, holders)
+        return frozenset(holders)
+
+
+def _reach(slots: Iterable[Part], links: Mapping[Part, set[Part]], reached: set[Part]) -> bool:
+    """Add what the links lead to from `slots`. True if any of it is new."""
+    before, frontier = len(reached), set(slots)
+    while frontier := frontier - reached:
+        reached |= frontier
+        frontier = set().union(*(links.get(slot, ()) for slot in frontier))
+    return len(reached) > before
+
+
+def name_of(part: Part) -> str:
+    """The word, or the label of the slot: `N` for both `N #N` and `< N >`."""
+    return part.symbols[-2 if part.kind == "slot" else 0]
+
+
+def find_rules(corpus: Corpus) -> Rules:
+    """Sort the patterns into rules and the rest.
+
+    >>> found = find_rules(Corpus(["S N #N runs #S", "N 0 Ns john #N", "Ns Vs"]))
+    >>> [[part.kind for part in rule.parts] for rule in found.rules], found.crossing
+    ([['slot', 'word'], ['mark', 'word']], (2,))
+    """
+    closed = {
+        number: Part("slot", brackets)
+        for number, pattern in enumerate(corpus.patterns)
+        if (brackets := _outer_brackets(pattern.symbols))
+    }
+    # A primed label makes a slot even if no rule fills it: a grammar's undefined nonterminal.
+    primed = [Part("slot", (each, "#" + each)) for each in corpus.holding if each.endswith("'")]
+    slots = {slot.symbols: slot for slot in (*primed, *closed.values())}
+    rules = _whole({n: _rule(corpus.patterns[n], slot, slots) for n, slot in closed.items()})
+    if corpus.start is None:
+        rules = _nested(rules)
+    own = {symbol for rule in rules.values() for symbol in rule.pattern.symbols}
+    crossing = tuple(n for n in range(len(corpus.patterns)) if n not in rules)
+    shared = own.intersection(symbol for n in crossing for symbol in corpus.patterns[n].symbols)
+    marked = tuple(_with_marks(rule, shared) for rule in rules.values())
+    return Rules(marked, crossing if shared else (), corpus.start)
+
+
+def meets_rules(corpus: Corpus, new: New) -> bool:
+    """Whether a pattern that holds a symbol of New has the form of a rule. Old is not scanned."""
+    numbers = (number for symbol in new.positions for number in corpus.holding.get(symbol, ()))
+    return any(_outer_brackets(corpus.patterns[number].symbols) for number in numbers)
+
+
+def _outer_brackets(symbols: Symbols) -> Symbols:
+    if symbols[-1] == ">" and symbols[0] == "<" and len(symbols) > 2:
+        return "<", symbols[1], ">"
+    return (symbols[0], symbols[-1]) if symbols[-1] == "#" + symbols[0] else ()
+
+
+def _rule(pattern: Pattern, slot: Part, slots: Mapping[Symbols, Part]) -> Rule:
+    """A number straight after the label only tells the rule from its rivals, and is no part."""
+    symbols, width = pattern.symbols[:-1], len(slot.symbols)
+    at = width - 1
+    at = body = at + (at < len(symbols) and symbols[at].isdecimal())
+    parts = []
+    while at < len(symbols):
+        part = slots.get(symbols[at : at + width]) or Part("word", symbols[at : at + 1])
+        parts.append(part)
+        at += len(part.symbols)
+    return Rule(pattern, slot, body, tuple(parts))
+
+
+def _whole(rules: Mapping[int, Rule]) -> dict[int, Rule]:
+    """Drop those that reach inside another rule, or that are no more than their own slot."""
+    slots = {rule.slot for rule in rules.values()}
+    brackets = {Part("word", (symbol,)) for slot in slots for symbol in slot.symbols}
+    return {
+        number: rule
+        for number, rule in rules.items()
+        if brackets.isdisjoint(rule.parts) and rule.pattern.symbols != rule.slot.symbols
+    }
+
+
+def _nested(rules: Mapping[int, Rule]) -> dict[int, Rule]:
+    """Drop those whose label neither holds a slot nor fills one."""
+    links = ((rule.slot, part) for rule in rules.values() for part in rule.parts)
+    linked = {slot for link in links if link[1].kind == "slot" for slot in link}
+    return {number: rule for number, rule in rules.items() if rule.slot in linked}
+
+
+def _with_marks(rule: Rule, shared: Collection[str]) -> Rule:
+    """Marks are the words that cross-cutting patterns share, and those that may be ID symbols."""
+    numbered = rule.body == len(rule.slot.symbols)
+    if numbered and not shared:
+        return rule
+    ids = 0 if numbered else _id_count(rule.parts, shared)
+    parts = (
+        Part("mark", part.symbols)
+        if part.kind == "word" and (at < ids or part.symbols[0] in shared)
+        else part
+        for at, part in enumerate(rule.parts)
+    )
+    return rule._replace(parts=tuple(parts))
+
+
+def _id_count(parts: Sequence[Part], shared: Collection[str]) -> int:
+    """The leading words up to one with a digit, or else up to the first that is not shared."""
+    leading = list(map(name_of, takewhile(lambda part: part.kind == "word", parts[:-1])))
+    ends = [at for at, word in enumerate(leading, 1) if any(map(str.isdecimal, word))]
+    ends += [at for at, word in enumerate(leading, 1) if word not in shared]
+    return ends[0] if ends else 0

@@ -1,0 +1,133 @@
+"""Choose between the chart and the beam, or let the one propose and the other add rows."""
+
+from collections.abc import Sequence
+from itertools import chain, groupby, islice, permutations
+from weakref import finalize
+
+from attrs import evolve
+
+from sp_reasoner.coding.scoring import Scored
+from sp_reasoner.corpus import Corpus, New
+from sp_reasoner.inference import Found, split_reference
+from sp_reasoner.parsing.chart import Parser, build_parser
+from sp_reasoner.parsing.proposals import LISTED, Proposals, Sentence
+from sp_reasoner.parsing.rules import find_rules
+from sp_reasoner.search.beam import search_patterns
+from sp_reasoner.search.settings import Settings
+
+SHORT_NEW, FEW_RULES = 12, 30
+"""Up to these sizes, the beam quickly finds the alignments that are not parses as well."""
+_MOST_ORDERS = 24
+
+_NO_PARSE = (
+    "The grammar does not generate New, so this is the partial alignment with the fewest faults. "
+    "In its tree, (N ?) is an empty slot and word? is a word that New lacks."
+)
+_FULL_PARSES = "Relative probabilities are shares of all the full parses, listed or not."
+_PIECES = "Several arguments are pieces in no set order. To parse a sentence, put it in quotes."
+_parsers: dict[int, Parser] = {}
+
+
+def parser_of(corpus: Corpus) -> Parser:
+    """The parser of a corpus, built once and kept for as long as the corpus lives."""
+    if id(corpus) not in _parsers:
+        _parsers[id(corpus)] = build_parser(find_rules(corpus))
+        finalize(corpus, _parsers.pop, id(corpus))
+    return _parsers[id(corpus)]
+
+
+def search_grammar(corpus: Corpus, new: New, settings: Settings) -> Found:
+    """The alignments of New with patterns of which some have the form of rules."""
+    sentence = Sentence(parser_of(corpus), corpus, new, settings, range(len(new.symbols)))
+    if not sentence.parser.grammar.rules:
+        return search_patterns(corpus, new, settings)
+    if corpus.start and len(new.pieces) > 1 and not settings.focus and not settings.beam:
+        return _in_any_order(sentence)
+    parses = sentence.full_parses()
+    return _from_parses(sentence, parses) if parses else _from_partial_parse(sentence)
+
+
+def _in_any_order(sentence: Sentence) -> Found:
+    """The best parses of the pieces in their first few orders, or else a partial one as given."""
+    places = groupby(sentence.order, sentence.new.piece_of.__getitem__)
+    orders = islice(permutations([list(piece) for _, piece in places]), _MOST_ORDERS)
+    parsed = (evolve(sentence, order=list(chain(*order))).full_parses() for order in orders)
+    if seeds := [seed for parses in parsed if parses for seed in parses.seeds]:
+        best = split_reference(seeds, complete=False).reference[:LISTED]
+        return evolve(_with_crossing_rows(sentence, best), notes=[_PIECES])
+    found = _from_partial_parse(sentence)
+    return evolve(found, notes=[*found.notes, _PIECES])
+
+
+def _from_parses(sentence: Sentence, parses: Proposals) -> Found:
+    """Under `message` the full parses are the reference set; under `sp61`, only a part of it."""
+    grammar, new, settings = sentence.parser.grammar, sentence.new, sentence.settings
+    small = len(new.symbols) <= SHORT_NEW and len(grammar.rules) <= FEW_RULES
+    decisive = settings.coding == "message" and not grammar.crossing
+    if not _is_plain(sentence) or (not decisive and (small or settings.beam is not None)):
+        return _beside_beam(sentence, parses.seeds)
+    if grammar.crossing:
+        return _with_crossing_rows(sentence, parses.seeds)
+    return Found(
+        parses,
+        complete=decisive and parses.exact,
+        log2_total=-parses.parses.total_bits,
+        notes=[_FULL_PARSES],
+        holding=parses.holding,
+    )
+
+
+def _from_partial_parse(sentence: Sentence) -> Found:
+    """Nested patterns with no start symbol may be classes and parts, and a short New a query."""
+    corpus, new, settings = sentence.corpus, sentence.new, sentence.settings
+    if corpus.start is None and len(new.symbols) <= SHORT_NEW:
+        return search_patterns(corpus, new, settings)
+    partial = sentence.partial_parse()
+    if partial is None or settings.beam is not None or not _is_plain(sentence):
+        return _beside_beam(sentence, [partial] if partial else [])
+    return evolve(_with_crossing_rows(sentence, [partial]), notes=[_NO_PARSE])
+
+
+def _is_plain(sentence: Sentence) -> bool:
+    """Whether New is one sentence, all in focus, and not a code or a query that closes a slot."""
+    new, focus, words = sentence.new, sentence.settings.focus, sentence.parser.words
+    others = (
+        each for each in new.positions if each not in words and each in sentence.corpus.holding
+    )
+    closes = any(each.startswith("#") or each == ">" for each in others)
+    ordered = len(new.pieces) == 1 or sentence.corpus.start is not None
+    return ordered and not closes and (not focus or len(focus) == len(new.symbols))
+
+
+def _with_crossing_rows(sentence: Sentence, seeds: Sequence[Scored]) -> Found:
+    """The seeds, and whatever the beam makes of them with the cross-cutting patterns."""
+    crossing, settings = sentence.parser.grammar.crossing, evolve(sentence.settings, focus=None)
+    if not crossing:
+        return Found(seeds, complete=False)
+    alignments = [seed.alignment for seed in seeds]
+    found = search_patterns(sentence.corpus, sentence.new, settings, alignments, crossing)
+    return evolve(_with_trees(found, seeds), complete=False)
+
+
+def _beside_beam(sentence: Sentence, seeds: Sequence[Scored]) -> Found:
+    """The beam's own answer, joined by the chart's unless it is known to have missed nothing."""
+    corpus, new, settings = sentence.corpus, sentence.new, sentence.settings
+    found = search_patterns(corpus, new, settings)
+    if seeds and not found.complete:
+        proposed = _with_crossing_rows(sentence, seeds).reference
+        found = split_reference([*proposed, *found.reference, *found.others], False, settings.focus)
+    return _with_trees(found, seeds)
+
+
+def _with_trees(found: Found, seeds: Sequence[Scored]) -> Found:
+    """An alignment that is a seed with rows of other patterns added has the seed's tree."""
+    trees = {seed.alignment.identity(): seed.details for seed in seeds}
+    rules = {row.pattern.symbols for seed in seeds for row in seed.alignment.rows}
+
+    def with_tree(scored: Scored) -> Scored:
+        rows = [row for row in scored.alignment.rows if row.pattern.symbols in rules]
+        tree = trees.get(scored.alignment.keeping(rows).identity()) if rows else None
+        return evolve(scored, details=tree) if tree else scored
+
+    reference, others = (list(map(with_tree, each)) for each in (found.reference, found.others))
+    return evolve(found, reference=reference, others=others)
