@@ -1,0 +1,59 @@
+"""`spr evaluate`: the three methods as classifiers, cross-validated on one table."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from pci_bridge.api.evaluate import evaluate
+from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out
+from pci_bridge.cli.output import progress_bar, report
+from sp_reasoner.files import locate
+from sp_reasoner.limits import MEMORY_GB
+
+
+def command(
+    table: Annotated[str, Argument(help="A .csv or .arff table, or a bundled example.")],
+    target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
+    ignore: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="A column to leave out. Repeatable.")
+    ] = None,
+    folds: Annotated[
+        int | None, Option(metavar="K", help="The number of folds.  [default: 10]")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Decides which rows share a fold.")] = 0,
+    bins: Annotated[int, Option(metavar="N", min=2, help="Bins for a numeric column.")] = 5,
+    method: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Run only this: sp, maxent or naive_bayes. Repeatable."),
+    ] = None,
+    jobs: Jobs = 1,
+    as_json: AsJson = False,
+    out: Out = None,
+    encoding: Encoding = "utf-8",
+    memory: Memory = MEMORY_GB,
+) -> None:
+    """Cross-validate SP, maximum entropy and naive Bayes on a table.
+
+    Gives each method's accuracy, log loss, calibration and time, on the same folds.
+
+    \b
+    Examples:
+      spr evaluate tic-tac-toe --target x-wins
+      spr evaluate tic-tac-toe --target x-wins --folds 5 --out calibration.svg
+    """
+    path = locate(table, "tables")
+    with progress_bar("Folds") as progress:
+        result = evaluate(
+            path,
+            target,
+            ignore=ignore or (),
+            folds=folds,
+            seed=seed,
+            bins=bins,
+            methods=method or (),
+            encoding=encoding,
+            memory_gb=memory,
+            jobs=jobs,
+            progress=progress,
+        )
+    report(result, as_json, out, [path])

@@ -1,0 +1,1 @@
+"""A table as conditionals, and the three methods scored on it."""

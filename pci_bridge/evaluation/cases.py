@@ -1,0 +1,115 @@
+"""What is done to a table before any method sees it, so that all of them see the same cases."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from pci_bridge.bayes.binning import fit_binning
+from pci_bridge.bayes.table import MISSING, DataTable
+from pci_bridge.bayes.variables import Column
+from pci_bridge.factors.arrays import Ints
+from sp_reasoner.errors import InputError
+from sp_reasoner.limits import MEMORY_GB, require_memory
+
+_FEWEST_IDENTIFIERS = 20
+_BYTES_PER_CELL = 64
+
+
+@frozen
+class Cases:
+    """A table whose rows all have a class, and sentences that say how it was made so."""
+
+    table: DataTable
+    target: str
+    notes: tuple[str, ...]
+
+
+def cases_of(table: DataTable, target: str, bins: int = 5) -> Cases:
+    """Leave out the rows with no class and the columns that only name rows; bin a numeric class."""
+    target = table.names[table.index(target)]
+    labelled = np.flatnonzero(table.codes[:, table.index(target)] >= 0)
+    if not len(labelled):
+        raise InputError(f"the column {target!r} has no values", "choose another target")
+    notes = []
+    if unlabelled := len(table) - len(labelled):
+        notes.append(f"Rows with no {target} are left out: {unlabelled:,} of {len(table):,}.")
+        table = table.take(labelled)
+    if names := identifiers(fit_binning(table, bins).apply(table)):
+        if target in names:
+            problem = f"{target!r} has too many values to be a class: most rows have their own"
+            raise InputError(problem, "choose another target")
+        notes.append(f"Columns that name the rows are left out: {', '.join(names)}.")
+        table = table.without(names)
+    binning = fit_binning(table, bins, keep=set(table.names) - {target})
+    return Cases(binning.apply(table), target, (*notes, *binning.describe()))
+
+
+def row_for_each_case(table: DataTable, memory_gb: float = MEMORY_GB) -> DataTable:
+    """A table of counts with each row repeated that often, so that folds can share its cases."""
+    if table.weights is None:
+        return table
+    if np.any(table.weights % 1):
+        problem = f"{table.source} weighs its rows by numbers that are not counts of cases"
+        raise InputError(problem, "give whole counts, or rename that column if it is an attribute")
+    cases = table.weights.sum()
+    needed = cases * len(table.columns) * _BYTES_PER_CELL
+    require_memory(needed, memory_gb, f"a row for each of {cases:,.0f} cases")
+    return evolve(table, codes=table.codes.repeat(table.weights.astype(int), axis=0), weights=None)
+
+
+def describe_gaps(table: DataTable) -> list[str]:
+    """A sentence on what `mark_missing` does to this table, if it does anything."""
+    gaps = np.count_nonzero(table.codes < 0)
+    return [f"A missing cell counts as one more value, ?. The table has {gaps:,}."] if gaps else []
+
+
+def mark_missing(table: DataTable) -> DataTable:
+    """The table with `?` as one more value of each column that has gaps."""
+    columns, codes = list(table.columns), table.codes.copy()
+    for index in np.flatnonzero((codes < 0).any(axis=0)):
+        name, states = columns[index].name, tuple(dict.fromkeys([*columns[index].states, MISSING]))
+        columns[index] = Column(name, states)
+        codes[codes[:, index] < 0, index] = states.index(MISSING)
+    return evolve(table, columns=tuple(columns), codes=codes)
+
+
+def identifiers(table: DataTable) -> list[str]:
+    """The columns that name the rows: many values, which on average occur less than twice."""
+
+    def names_rows(codes: Ints) -> bool:
+        known = codes >= 0
+        counts = np.bincount(codes[known], None if table.weights is None else table.weights[known])
+        return bool(np.count_nonzero(counts) > max(counts.sum() / 2, _FEWEST_IDENTIFIERS))
+
+    columns = zip(table.names, table.codes.T, strict=True)
+    return [name for name, codes in columns if table.cases is not None and names_rows(codes)]
+
+
+def forget_unseen(train: DataTable, test: DataTable, target: str) -> tuple[DataTable, DataTable]:
+    """Both tables with only the attribute values that `train` has. Any other is unobserved, -1."""
+    columns, codes = list(train.columns), (train.codes.copy(), test.codes.copy())
+    for index, column in enumerate(train.columns):
+        seen = np.bincount(train.codes[:, index], minlength=len(column.states)) > 0
+        if column.name != target and not seen.all():
+            renumbered = np.where(seen, np.cumsum(seen) - 1, -1)
+            columns[index] = Column(column.name, tuple(compress(column.states, seen)))
+            for each in codes:
+                each[:, index] = renumbered[each[:, index]]
+    return (
+        evolve(train, columns=tuple(columns), codes=codes[0]),
+        evolve(test, columns=tuple(columns), codes=codes[1]),
+    )
+
+
+def one_hot(codes: Ints, sizes: Sequence[int]) -> NDArray[np.float32]:
+    """(rows, columns) codes as (rows, values) indicators, so that counting is a matrix product.
+
+    >>> one_hot(np.array([[1, 0], [0, -1]]), [2, 2]).tolist()
+    [[0.0, 1.0, 1.0, 0.0], [1.0, 0.0, 0.0, 0.0]]
+    """
+    column = np.repeat(np.arange(len(sizes)), sizes)
+    state = np.arange(len(column)) - np.searchsorted(column, column)
+    return np.equal(codes[:, column], state).astype(np.float32)
