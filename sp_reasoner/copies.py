@@ -7,9 +7,11 @@ from typing import NamedTuple, overload
 from attrs import frozen
 
 from sp_reasoner.alignment import Alignment, Row
-from sp_reasoner.coding.edits import ADD, MATCH, OMIT, SWAP
 from sp_reasoner.coding.scoring import Scored
 from sp_reasoner.corpus import New, Pattern
+
+MATCH, SUBSTITUTE, OMIT, ADD, SWAP, END = b"=~-+x "
+"""The steps of an edit script. A variant is a `MATCH` with a price."""
 
 
 class Candidate(NamedTuple):
@@ -62,6 +64,11 @@ class Copies(Sequence[Scored]):
     new: New
     new_bits: float
     candidates: Sequence[Candidate]
+
+    @property
+    def word(self) -> str | None:
+        """The likeliest word, if any shares a symbol with New."""
+        return self.candidates[0].word if self.candidates else None
 
     def __len__(self) -> int:
         return len(self.candidates)

@@ -1,6 +1,6 @@
 """The `message` coding where New is a noisy copy of one pattern: name it, then list the edits.
 
-    B_E = −log2(frequency / total frequency) + Σ price(edit)
+B_E = −log2(frequency / total frequency) + Σ price(edit)
 """
 
 import unicodedata
@@ -13,9 +13,6 @@ from attrs.validators import ge
 from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
-
-MATCH, SUBSTITUTE, OMIT, ADD, SWAP, END = b"=~-+x "
-"""The steps of an edit script. A variant is a `MATCH` with a price."""
 
 
 def _price(bits: float) -> float:
@@ -66,7 +63,7 @@ def row_bits(frequencies: ArrayLike, substitutions: ArrayLike, costs: EditCosts)
     array([[1., 7.],
            [4., 4.]])
     """
-    return pattern_bits(frequencies) + costs.substitution * np.asarray(substitutions)
+    return pattern_bits(frequencies) + costs.substitution * np.asarray(substitutions, np.float64)
 
 
 def plain_form(symbol: str) -> str:

@@ -39,8 +39,7 @@ def parse_sp71(text: Text) -> Sp71:
     >>> new, [(each.frequency, each.ids) for each in old.patterns]
     ((('j', 'o'),), [(300, (1,)), (1, ())])
     """
-    key_end = _KEY_END.search(text.content)
-    start = key_end.end() if key_end else 0
+    start = _after_key(text.content)
     if body := _BODY.search(text.content, start):
         start = body.start()
     elif (start := text.content.find("[", start)) < 0:
@@ -61,12 +60,17 @@ def parse_sp71(text: Text) -> Sp71:
 def is_sp71(text: Text) -> bool:
     """Whether a line starts the two lists of patterns, and the text closes them."""
     content = text.content
-    body = _BODY.search(content) if "[" in content else None
+    body = _BODY.search(content, _after_key(content)) if "[" in content else None
     if body is None:
         return False
     before = content[content.rfind("\n", 0, body.start()) + 1 : body.start()]
     closed = re.compile(r"\][\s,]*\][ \t]*(?:~|$)", re.MULTILINE).search(content, body.start())
     return before.strip() in ("", "END_KEY") and closed is not None
+
+
+def _after_key(content: str) -> int:
+    key_end = _KEY_END.search(content)
+    return key_end.end() if key_end else 0
 
 
 def _patterns(tokens: Iterator[re.Match[str]], text: Text) -> Iterator[Pattern]:

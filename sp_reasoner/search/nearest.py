@@ -12,7 +12,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sp_reasoner.coding.edits import ADD, END, MATCH, OMIT, SUBSTITUTE, SWAP, Floats
+from sp_reasoner.coding.edits import Floats
+from sp_reasoner.copies import ADD, END, MATCH, OMIT, SUBSTITUTE, SWAP
 
 Ints: TypeAlias = NDArray[np.int64]
 Bitsets: TypeAlias = NDArray[np.uint64]

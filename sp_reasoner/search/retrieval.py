@@ -12,13 +12,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from sp_reasoner.coding.edits import END, EditCosts
-from sp_reasoner.copies import Candidate, Copies
+from sp_reasoner.coding.edits import EditCosts
+from sp_reasoner.copies import END, Candidate, Copies
 from sp_reasoner.corpus import New
 from sp_reasoner.search import nearest
 from sp_reasoner.search.nearest import Members, Queries, Rules, Scratch
 from sp_reasoner.search.settings import Settings
 from sp_reasoner.search.word_index import WordIndex
+from sp_reasoner.text import tidy
 from sp_reasoner.wordlist import WordList
 
 MARGIN_BITS = 10.0
@@ -32,7 +33,11 @@ _index = lru_cache(maxsize=4)(WordIndex)
 
 
 def search_words(
-    word_list: WordList, news: Sequence[New], settings: Settings, costs: EditCosts
+    word_list: WordList,
+    news: Sequence[New],
+    settings: Settings,
+    costs: EditCosts,
+    margin: float = MARGIN_BITS,
 ) -> list[Copies]:
     """The reference set of each New. `settings.beam` is the least number of its members."""
     if not news:
@@ -40,13 +45,19 @@ def search_words(
     index = _index(word_list, costs)
     queries = index.queries([new.symbols for new in news])
     at_least = min(settings.beam or AT_LEAST, len(index.words))
-    rules = Rules(
-        costs.swap, costs.variant, costs.first, index.least_omission, MARGIN_BITS, at_least
-    )
+    rules = Rules(costs.swap, costs.variant, costs.first, index.least_omission, margin, at_least)
     candidates = _candidates(_members(index, queries, rules), index, word_list, len(news))
     symbol_bits = index.form_bits[queries.news.forms]
     new_bits = settings.cost_factor * np.add.reduceat(symbol_bits, queries.news.starts[:-1])
     return list(map(Copies, news, new_bits.tolist(), candidates))
+
+
+def best_of_each(word_list: WordList, queries: Sequence[str]) -> list[str | None]:
+    """The first of each query's reference set. With no rivals to weigh, more can be pruned."""
+    news = {query: word_list.new(query) for query in queries if tidy(query).strip()}
+    found = search_words(word_list, list(news.values()), Settings(beam=1), EditCosts(), margin=0.0)
+    best = {query: each.word for query, each in zip(news, found, strict=True)}
+    return list(map(best.get, queries))
 
 
 def _members(word_index: WordIndex, queries: Queries, rules: Rules) -> Members:

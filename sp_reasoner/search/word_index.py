@@ -85,7 +85,8 @@ def _owners(starts: Ints) -> Ints:
 
 def _sorted_within(values: Floats, starts: Ints) -> Floats:
     distinct, ranks = np.unique(values, return_inverse=True)
-    return distinct[np.sort(_owners(starts) * len(distinct) + ranks) % len(distinct)]
+    keys: Ints = np.sort(_owners(starts) * len(distinct) + ranks)
+    return distinct[keys % len(distinct)]
 
 
 def _features(starts: Ints, forms: Ints) -> tuple[Ints, Ints]:

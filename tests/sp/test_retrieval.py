@@ -1,0 +1,181 @@
+import json
+import pickle
+import random
+import subprocess
+import sys
+
+import pytest
+from attrs import fields
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx  # noqa: PT013
+
+from sp_reasoner.api import align, align_batch, best_words
+from sp_reasoner.coding.edits import EditCosts, row_bits
+from sp_reasoner.errors import InputError, TooLarge
+from sp_reasoner.legality import broken_rule
+from sp_reasoner.loading import load_corpus
+from sp_reasoner.results import Alignments
+from sp_reasoner.search import retrieval
+from sp_reasoner.search.retrieval import MARGIN_BITS, search_words
+from sp_reasoner.search.settings import Settings
+from sp_reasoner.wordlist import WordList
+from tests.oracles.edits import full_scan
+
+spellings = st.text("abcAé'", min_size=1, max_size=7)
+word_lists = st.dictionaries(spellings, st.integers(1, 10**9), min_size=1, max_size=25).map(
+    WordList
+)
+queries = st.text("abceAZ’", min_size=1, max_size=9)
+prices = st.sampled_from([0, 1, 4, 9, 20, float("inf")])
+edit_costs = st.builds(EditCosts, *[prices] * 7, st.booleans(), st.booleans())
+
+
+def assert_equals_full_scan(words, queries, costs, beam=2):
+    news = [words.new(query) for query in queries]
+    for new, copies in zip(
+        news, search_words(words, news, Settings(beam=beam), costs), strict=True
+    ):
+        scores = full_scan(words, new.symbols, costs)
+        ranked = sorted(scores.values()) or [0]
+        limit = max(ranked[0] + MARGIN_BITS, ranked[:beam][-1]) + 1e-9
+        expected = {word: bits for word, bits in scores.items() if bits <= limit}
+        assert {each.word: each.code_bits for each in copies.candidates} == approx(expected)
+
+
+@given(word_lists, queries, st.just(EditCosts()) | edit_costs, st.integers(1, 4))
+def test_the_index_equals_a_full_scan(words, query, costs, beam):
+    assert_equals_full_scan(words, [query], costs, beam)
+
+
+@pytest.mark.parametrize(
+    ("alphabet", "longest", "entries"),
+    [("abcdefgh", 9, 300), ("ACGT", 70, 4), ([f"w{n} " for n in range(600)], 6, 300)],
+    ids=["letters", "long", "tokens"],
+)
+def test_the_compiled_index_equals_a_full_scan(monkeypatch, alphabet, longest, entries):
+    monkeypatch.setattr(retrieval, "_PLAIN_PAIRS", 0)
+    rng = random.Random(1)
+
+    def entry():
+        return rng.choices(alphabet, k=rng.randint(longest - 5, longest))
+
+    spelt = [entry() for _ in range(entries)]
+    words = WordList({"".join(each): rng.choice([1, 30, 10**5]) for each in spelt})
+    garbled = [each[:1] + each[2:4][::-1] + each[4:] + entry()[:1] for each in spelt[:3]]
+    assert_equals_full_scan(words, map("".join, [*garbled, entry(), spelt[0]]), EditCosts())
+
+
+@given(word_lists, st.data())
+def test_an_exact_match_ranks_first(words, data):
+    word = data.draw(st.sampled_from(sorted(words.counts)))
+    best, *others = align(words, word).alignments
+    assert (best.labels, best.details) == ([word], {"edits": []})
+    assert all(each.relative < best.relative for each in others)
+
+
+@given(word_lists, queries, st.none() | st.integers(1, 3))
+def test_the_quick_json_is_that_of_the_alignments(words, query, top):
+    result = align(words, query, top=top)
+    general = Alignments(*(getattr(result, each.name) for each in fields(Alignments)))
+    assert json.dumps(result.to_json()) == json.dumps(general.to_json())
+    assert not any(broken_rule(each.alignment) for each in result.alignments if each.alignment.hits)
+
+
+@given(word_lists, queries)
+def test_best_words_gives_the_first_alignment(words, query):
+    assert best_words(words, [" ", query]) == [None, align(words, query).word]
+
+
+def test_fig_5():
+    result = align("spelling", "c m p u x t a r", beam=4)
+    assert list(result.patterns)[:2] == ["computer", "commuter"]
+    assert result.best.details["edits"] == ["omit o", "add x", "substitute a for e"]
+    assert sum(each.relative for each in result.alignments) == approx(1)
+    assert result.complete
+    assert align("spelling", "cmpuxtar", coding="sp61").best.labels == ["computer"]
+
+
+def test_top_changes_no_probability():
+    words = WordList({"cat": 5, "cut": 3, "cot": 2})
+    assert align(words, "ct", top=1).alignments[0].relative == approx(0.5)
+    assert align(words, "ct", top=1).patterns == approx({"cat": 0.5, "cut": 0.3, "cot": 0.2})
+
+
+@pytest.mark.parametrize(
+    ("query", "word", "edits"),
+    [
+        ("paris", "Paris", ["substitute p for P"]),
+        ("cafe", "café", ["substitute e for é"]),
+        ("cafe\u0301", "café", []),
+        ("dont", "don't", ["omit '"]),
+        ("москав", "москва", ["swap в а"]),
+        ("ice crem", "ice cream", ["omit a"]),
+    ],
+)
+def test_any_script_case_and_accent(query, word, edits):
+    words = WordList(["Paris", "pairs", "café", "cake", "don't", "москва", "ice cream"])
+    result = align(words, query)
+    assert (result.word, result.best.details["edits"]) == (word, edits)
+
+
+def test_symbols_may_be_tokens():
+    result = align(WordList(["the cat sat down", "the dog ran off"]), "the sat cat")
+    assert result.best.projection == ("the", "cat", "sat", "down")
+    assert result.best.details["edits"] == ["swap cat sat", "omit down"]
+
+
+def test_there_is_no_cut_off_on_the_edits():
+    assert align(WordList(["a" + "bc" * 20, "xyz"]), "a").word == "a" + "bc" * 20
+
+
+def test_a_query_that_shares_no_symbol_matches_nothing():
+    result = align("spelling", "123")
+    assert (result.word, result.to_json()["alignments"]) == (None, [])
+    assert "Nothing in Old matches New" in str(result)
+
+
+def test_rows_of_a_table_cost_their_substitutions():
+    rows = WordList({"a=1 b=0 c=0": 3, "a=0 b=0 c=1": 1})
+    costs = EditCosts.for_rows(2.5)
+    [copies] = search_words(rows, [rows.new("a=1 b=1 c=1")], Settings(), costs)
+    assert [each.code_bits for each in copies.candidates] == approx(row_bits([3, 1], [2, 2], costs))
+
+
+def test_a_batch_equals_single_queries_and_pickles():
+    words, news = load_corpus("spelling"), ["rivre", "", "wintr", "?"]
+    batch = pickle.loads(pickle.dumps(align_batch(pickle.loads(pickle.dumps(words)), news)))
+    assert "empty" in batch.pop(1).error
+    assert [each.to_json() for each in batch] == [align(words, n).to_json() for n in news if n]
+
+
+def test_what_a_noisy_copy_cannot_do_is_refused():
+    with pytest.raises(InputError, match="one New"):
+        align("spelling", "rivre", "wintr")
+    with pytest.raises(InputError, match="focus"):
+        align("spelling", "rivre", focus="r")
+    with pytest.raises(TooLarge):
+        WordList(["a" * 10_001])
+
+
+def test_the_command_shows_words_edits_and_probabilities(spr, tmp_path):
+    (tmp_path / "cities.txt").write_text("New York 3\nSan Diego 1\n")
+    shown = spr("align", tmp_path / "cities.txt", "Nwe York", "--format", "letters").stdout
+    assert "New York" in shown
+    assert "swap e w" in shown
+    assert "1.0000" in shown or "0.9999" in shown
+
+
+def test_one_query_does_not_load_numba():
+    script = "import sys, sp_reasoner.api as a; a.align('spelling', 'rivre'); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert "numpy" in loaded.split()
+    assert "numba" not in loaded.split()
+
+
+def test_real_misspellings(data):
+    words = load_corpus(data / "spelling" / "words.txt", format="words")
+    pairs = [line.split() for line in (data / "spelling/misspellings.tsv").read_text().splitlines()]
+    results = align_batch(words, [wrong for wrong, _ in pairs])
+    right = sum(result.word == word for result, (_, word) in zip(results, pairs, strict=True))
+    assert right / len(pairs) > 0.94
