@@ -67,7 +67,8 @@ def evaluate(
     )
     truths = [classes[fold_of == fold] for fold in range(folds)]
     scores = {name: score([each[name] for each in outcomes], truths) for name in experiment.methods}
-    notes = (*cases.notes, *experiment.describe())
+    counted = () if table.weights is None else ("Each row is as many cases as its count says.",)
+    notes = (*counted, *cases.notes, *experiment.describe())
     name = PurePath(table.source).name
     return Evaluation(name, cases.target, len(classes), folds, seed, scores, notes)
 

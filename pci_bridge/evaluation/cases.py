@@ -112,4 +112,4 @@ def one_hot(codes: Ints, sizes: Sequence[int]) -> NDArray[np.float32]:
     """
     column = np.repeat(np.arange(len(sizes)), sizes)
     state = np.arange(len(column)) - np.searchsorted(column, column)
-    return np.equal(codes[:, column], state).astype(np.float32)
+    return np.asarray(codes[:, column] == state, np.float32)

@@ -106,8 +106,8 @@ def class_shares(frequencies: Floats, price: float) -> Floats:
     fewest = frequencies.any(axis=1).argmax(axis=1)
     beyond = np.maximum(substitutions - fewest[:, None], 0)  # keeps 2^−B_E from underflowing
     bits = row_bits([1], beyond, EditCosts.for_rows(price))
-    weights: Floats = np.einsum("nks,ns->nk", frequencies, np.exp2(-bits))
-    return weights / weights.sum(axis=1, keepdims=True)
+    weights = np.einsum("nks,ns->nk", frequencies, np.exp2(-bits))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def noisy_copy_shares(

@@ -63,7 +63,7 @@ def score(folds: Sequence[tuple[Prediction, float]], labels: Sequence[Ints]) -> 
 
 def likeliest(probabilities: Floats) -> Ints:
     """Each row's class. A tie goes to the first, whichever way rounding error leans."""
-    return np.argmax(probabilities.round(9), axis=1)
+    return np.asarray(probabilities.round(9).argmax(axis=1))
 
 
 def calibration(confidence: Floats, hits: Floats) -> list[Band]:

@@ -55,19 +55,21 @@ def tree_knowledge(
 
 
 def _conditionals(table: DataTable, column: int, given: list[int]) -> Iterator[Conditional]:
-    """One column's table, less its last value, which the others imply.
+    """One column's table, less each row's likeliest value.
 
+    The others imply it, and the fit is far better conditioned than if a rare one were left out.
     Counts are smoothed once. Probabilities are not, so their impossible premises are left out.
     """
     node = fit_node(table, column, given, smoothing=table.cases is not None)
     premises = product(*(_literals(table.columns[each]) for each in given))
     rows = zip(premises, node.table.reshape(-1, len(node.states)).tolist(), strict=True)
     possible = counts(table, [*given, column]).any(axis=-1) | (table.cases is not None)
-    values, limit = _literals(node)[:-1], _DENOMINATOR + int(table.cases or 0)
+    values, limit = _literals(node), _DENOMINATOR + int(table.cases or 0)
     for premise, row in compress(rows, possible.flat):
-        antecedent = conjunction(premise)
-        for value, probability in zip(values, row, strict=False):
-            yield Conditional(value, antecedent, _ratio(probability, limit))
+        antecedent, implied = conjunction(premise), values[row.index(max(row))]
+        for value, probability in zip(values, row, strict=True):
+            if value is not implied:
+                yield Conditional(value, antecedent, _ratio(probability, limit))
 
 
 def _literals(column: Column) -> list[Is]:
