@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from sp_reasoner.errors import ReasonerError
+from sp_reasoner.views.cells import visible_lines
 
 COMMANDS = (
     "compare",
@@ -49,7 +50,7 @@ class _Commands(TyperGroup):
             outcome = super().invoke(ctx)
             sys.stdout.flush()  # a closed pipe must show here, where Typer handles it
         except ReasonerError as error:
-            typer.echo(str(error), err=True)
+            typer.echo("\n".join(visible_lines(str(error))), err=True)
             raise typer.Exit(error.exit_code) from None
         return outcome
 

@@ -1,0 +1,168 @@
+"""Compare SP, maximum entropy and Bayes: on a scenario, or on any one model."""
+
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from fractions import Fraction
+from pathlib import Path
+from typing import TypeAlias
+
+from attrs import evolve
+
+from pci_bridge.api.models import read_model
+from pci_bridge.bayes.network import Network
+from pci_bridge.bayes.table import DataTable
+from pci_bridge.bayes.variables import labels
+from pci_bridge.comparison import scenario_file
+from pci_bridge.comparison.arithmetic import calculate, decimal
+from pci_bridge.comparison.from_one_model import corpus_models, network_models, table_models
+from pci_bridge.comparison.from_scenario import scenario_models
+from pci_bridge.comparison.methods import Effort, Models, compare_models
+from pci_bridge.comparison.results import Comparison, Sweep
+from pci_bridge.comparison.scenario import Question, Scenario, Wording
+from pci_bridge.comparison.sweep import answers_at, is_logarithmic
+from pci_bridge.translation.choices import WORLDS, Choices
+from pci_bridge.translation.routes import AnyModel
+from sp_reasoner.corpus import Corpus
+from sp_reasoner.errors import InputError, Place
+from sp_reasoner.files import Source, bundled, locate, read_text
+from sp_reasoner.jobs import Progress, run_jobs
+from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.text import Text
+
+Subject: TypeAlias = Scenario | Corpus | Network | DataTable | Source
+
+_FOLDERS = {"corpus": "patterns", "knowledge": "knowledge", "network": "networks"}
+
+
+def load_scenario(source: Scenario | Source, *, encoding: str = "utf-8") -> Scenario:
+    """Read a TOML scenario, and the models that it names."""
+    if isinstance(source, Scenario):
+        return source
+    path = locate(source, "scenarios")
+    return parse_scenario(read_text(path, encoding), folder=path.parent, encoding=encoding)
+
+
+def parse_scenario(text: str | Text, *, folder: Source = ".", encoding: str = "utf-8") -> Scenario:
+    """Read a scenario from a string. The files that it names are in `folder`, or bundled."""
+
+    def resolve(model: str, name: str) -> Text:
+        beside, examples = Path(folder, name), bundled(_FOLDERS[model])
+        is_example = name in examples and not beside.is_file()
+        return read_text(examples[name] if is_example else locate(beside), encoding)
+
+    text = Text(text, "<scenario>") if isinstance(text, str) else text
+    return scenario_file.parse_scenario(text, resolve)
+
+
+def compare(
+    subject: Subject | None = None,
+    ask: str | Iterable[str] = (),
+    given: str | Iterable[str] = (),
+    *,
+    target: str | None = None,
+    ignore: Iterable[str] = (),
+    bins: int = 5,
+    parent_joints: bool = False,
+    worlds: int = WORLDS,
+    seed: int = 0,
+    bounds: bool | None = None,
+    encoding: str = "utf-8",
+    memory_gb: float = MEMORY_GB,
+) -> Comparison:
+    """Each method's answer to a scenario's questions; by default, to every bundled scenario's.
+
+    With `ask`, the subject may be one corpus, network or table, and is translated into the other
+    models. `bounds` asks for the bounds or declines them; by default they come where quick.
+
+    >>> [answer] = compare("smoke", ask="fire", given="smoke").answers
+    >>> [round(answer[method], 5) for method in ("sp", "maxent", "bayes")]
+    [0.89286, 0.89286, 0.89286]
+    """
+    ask, given, effort = labels(ask), labels(given), Effort(bounds, memory_gb)
+    if given and not ask:
+        raise InputError("there is evidence but no question", "say what to ask with --ask")
+    if subject is None and ask:
+        raise InputError("there is no model to ask", "name a corpus, a network or a table")
+    if not ask:
+        subjects = [subject] if subject is not None else _bundled_scenarios()
+        models = [scenario_models(_scenario(each, encoding)) for each in subjects]
+        return Comparison([compare_models(each, effort) for each in models])
+    assert subject is not None
+    choices = Choices(target, labels(ignore), bins, parent_joints, worlds, seed, memory_gb)
+    compared = compare_models(_asked(subject, ask, given, choices, encoding), effort)
+    for answer in compared.answers:
+        sp, clash = answer.figures["sp"], answer.figures["bayes"].clash
+        if clash and (sp.value is None or "partial" in sp.doubts):
+            raise clash
+    return Comparison([compared])
+
+
+def sweep(
+    scenario: Scenario | Source,
+    count: str,
+    values: Iterable[float | Fraction],
+    *,
+    bounds: bool | None = None,
+    encoding: str = "utf-8",
+    memory_gb: float = MEMORY_GB,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """A scenario's answers, and those at each value of one of its counts.
+
+    >>> rows = sweep("explaining-away", "occasions", [5000]).records()
+    >>> [round(row["bayes"], 3) for row in rows]
+    [0.984, 0.556]
+    """
+    scenario, effort = _scenario(scenario, encoding), Effort(bounds, memory_gb)
+    exact = [calculate(str(value), {}, Place("<sweep>")) for value in values]
+    if not exact:
+        raise InputError(f"there are no values for {count!r}", "give at least one")
+    compared = compare_models(scenario_models(scenario), effort)
+    job = scenario, count, effort
+    answers = run_jobs(answers_at, job, exact, jobs=jobs, executor=executor, progress=progress)
+    swept = Sweep(count, list(map(decimal, exact)), list(answers), is_logarithmic(exact))
+    return Comparison([evolve(compared, sweep=swept)])
+
+
+def _bundled_scenarios() -> Sequence[Subject]:
+    """The shortest file is the simplest scenario, and comes first."""
+    return sorted(bundled("scenarios").values(), key=lambda path: path.stat().st_size)
+
+
+def _scenario(subject: Subject, encoding: str) -> Scenario:
+    if isinstance(subject, str | os.PathLike):
+        subject = locate(subject, "scenarios", "patterns", "networks")
+        if subject.suffix.lower() == ".toml":
+            return load_scenario(subject, encoding=encoding)
+    if not isinstance(subject, Scenario):
+        hint = "say what to ask with --ask and --given, or name a .toml scenario"
+        raise InputError("this model comes with no questions", hint)
+    return subject
+
+
+def _asked(
+    subject: Subject, ask: Sequence[str], given: tuple[str, ...], choices: Choices, encoding: str
+) -> Models:
+    model: AnyModel | Scenario
+    if isinstance(subject, str | os.PathLike):
+        path = locate(subject, "patterns", "networks", "scenarios")
+        is_scenario = path.suffix.lower() == ".toml"
+        name = path.stem
+        model = _scenario(path, encoding) if is_scenario else read_model(path, None, encoding)
+    else:
+        name, model = "comparison", subject
+    match model:
+        case Scenario():
+            wordings = [Wording(each, given) for each in ask]
+            questions = tuple(Question(each, each, each, each) for each in wordings)
+            return scenario_models(evolve(model, questions=questions))
+        case Corpus():
+            return corpus_models(name, model, ask, given, choices)
+        case Network():
+            return network_models(name, model, ask, given, choices)
+        case DataTable():
+            return table_models(name, model, ask, given, choices)
+    raise InputError("a knowledge base has no translation into patterns", "ask it with spr maxent")

@@ -1,0 +1,1 @@
+"""One question through SP, maximum entropy and Bayes: scenarios, translations and sweeps."""

@@ -1,0 +1,150 @@
+"""All three models from one: a corpus, a network or a table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import evolve
+
+from pci_bridge.bayes.distribution import Distribution
+from pci_bridge.bayes.network import Network
+from pci_bridge.bayes.table import DataTable
+from pci_bridge.comparison.from_scenario import require_symbols
+from pci_bridge.comparison.methods import Models, Posed
+from pci_bridge.comparison.results import Figure
+from pci_bridge.comparison.scenario import Wording
+from pci_bridge.factors.formulas import conjuncts
+from pci_bridge.formats.evidence import parse_evidence, parse_questions
+from pci_bridge.logic.formulas import Atom, Formula, Is, conjunction
+from pci_bridge.logic.knowledge import Query
+from pci_bridge.translation.choices import Choices
+from pci_bridge.translation.corpus import Cases, what_cases_lose
+from pci_bridge.translation.network import network_knowledge, network_worlds
+from pci_bridge.translation.rows import row_patterns, symbol
+from pci_bridge.translation.table import Classified
+from pci_bridge.translation.translated import Translated
+from sp_reasoner.coding.edits import EditCosts, row_bits
+from sp_reasoner.corpus import Corpus, as_symbols
+from sp_reasoner.inference import shares
+from sp_reasoner.text import Text
+
+_SUBSTITUTION_BITS = 3.0
+
+
+def corpus_models(
+    name: str, corpus: Corpus, ask: Sequence[str], given: tuple[str, ...], choices: Choices
+) -> Models:
+    """The corpus as it is, and read as exclusive cases for the other two."""
+    wordings = [Wording(each, given) for each in ask]
+    for wording in wordings:
+        require_symbols(wording, corpus)
+    pieces = list(map(as_symbols, given))
+    if lost := what_cases_lose(corpus, pieces):
+        remark = f"Only SP answers: conditionals and a joint distribution would lose {lost}."
+        questions = [Posed(each, each, None, None, remark) for each in wordings]
+        return Models(name, questions, Translated(corpus), None, None)
+    observed = [each for piece in pieces for each in piece]
+    cases = Cases.of(corpus, choices.memory_gb, [*ask, *observed])
+    questions = [
+        Posed(
+            wording,
+            wording,
+            Query(Atom(wording.ask), conjunction(map(Atom, observed))),
+            Query(_yes(wording.ask), conjunction(map(_yes, observed))),
+        )
+        for wording in wordings
+    ]
+    as_it_is = Translated(corpus, ("The patterns are used as they are, and may chain.",))
+    return Models(name, questions, as_it_is, cases.knowledge(), cases.network())
+
+
+def _yes(name: str) -> Formula:
+    return Is(Atom(name), "yes")
+
+
+def network_models(
+    name: str, network: Network, ask: Sequence[str], given: tuple[str, ...], choices: Choices
+) -> Models:
+    """The network as it is, its rows as conditionals, and its worlds as patterns."""
+    questions = _questions(network.distribution, ask, given)
+    rows = network_knowledge(network, False, choices.memory_gb)
+    joined = choices.parent_joints and network_knowledge(network, True, choices.memory_gb)
+    worlds = network_worlds(network, choices.worlds, choices.seed, choices.memory_gb)
+    return Models(
+        name,
+        questions,
+        _patterns(worlds, questions),
+        joined or rows,
+        Translated(network, ("Inference in the network is exact.", *network.notes)),
+        exclusive=True,
+        weaker=rows.model if joined else None,
+    )
+
+
+def table_models(
+    name: str, table: DataTable, ask: Sequence[str], given: tuple[str, ...], choices: Choices
+) -> Models:
+    """The rows as patterns, a tree of conditionals, and naive Bayes.
+
+    Unless `choices` names the class, it is the column that the first question asks about.
+    """
+    asked = ask[0] if ask[0] in table.names else ask[0].partition("=")[0].strip()
+    classified = Classified.of(table, evolve(choices, target=choices.target or asked))
+    network, rows = classified.network(), classified.rows()
+    questions = [
+        evolve(posed, nearest=_nearest(rows.model, posed))
+        for posed in _questions(network.model.distribution, ask, given)
+    ]
+    patterns = _patterns(rows, questions)
+    return Models(name, questions, patterns, classified.knowledge(), network, exclusive=True)
+
+
+def _questions(model: Distribution, ask: Sequence[str], given: tuple[str, ...]) -> list[Posed]:
+    evidence = [parse_evidence(Text(each, "<given>"), model) for each in given]
+    return [
+        _posed(
+            Wording(name, given),
+            Query(query.consequent, conjunction([*evidence, *conjuncts(query.antecedent)])),
+        )
+        for text in ask
+        for name, query in parse_questions(Text(text, "<ask>"), model).items()
+    ]
+
+
+def _observations(query: Query) -> list[Is] | None:
+    """What is asked and then the evidence, if each is the state of one variable."""
+    parts = [query.consequent, *dict.fromkeys(conjuncts(query.antecedent))]
+    observations = [each for each in parts if isinstance(each, Is)]
+    return observations if len(observations) == len(parts) else None
+
+
+def _posed(shown: Wording, query: Query) -> Posed:
+    if observations := _observations(query):
+        asked, *evidence = (symbol(each.atom.predicate, each.value) for each in observations)
+        return Posed(shown, Wording(asked, tuple(evidence)), query, query)
+    return Posed(shown, None, query, query, "SP takes observations, VAR=STATE, and not formulas.")
+
+
+def _patterns(cases: Translated[DataTable], questions: Sequence[Posed]) -> Translated[Corpus]:
+    queries = [posed.bayes for posed in questions if posed.bayes]
+    named = {atom.predicate for query in queries for atom in query.atoms}
+    unnamed = set(cases.model.names) - named if named else set()
+    pooled = ["Cases that differ only outside the questions are pooled, which changes no share."]
+    assumptions = (*cases.assumptions, *pooled * bool(unnamed))
+    return row_patterns(Translated(cases.model.without(unnamed), assumptions))
+
+
+def _nearest(table: DataTable, posed: Posed) -> Figure | None:
+    """The evidence as a noisy copy of a row: each value that differs costs a substitution."""
+    observations = posed.bayes and _observations(posed.bayes)
+    if not observations or len(observations) < 2:
+        return None
+    columns = [table.index(each.atom.predicate) for each in observations]
+    codes = [
+        table.columns[at].states.index(o.value) for at, o in zip(columns, observations, strict=True)
+    ]
+    weights = np.ones(len(table)) if table.weights is None else table.weights
+    differs = (table.codes[:, columns] != codes)[weights > 0]
+    costs = EditCosts.for_rows(_SUBSTITUTION_BITS)
+    bits = row_bits(weights[weights > 0], differs[:, 1:].sum(axis=1), costs)
+    note = f"SP message reads it as a noisy copy of a row, at {_SUBSTITUTION_BITS:g} bits a change."
+    return Figure(min(1.0, float(np.dot(shares(bits.tolist()), ~differs[:, 0]))), note)

@@ -1,0 +1,106 @@
+"""A scenario's three models, at the present values of its counts."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import TypeVar
+
+from pci_bridge.bayes.distribution import Distribution
+from pci_bridge.comparison.arithmetic import decimal
+from pci_bridge.comparison.methods import Models, Posed
+from pci_bridge.comparison.scenario import Question, Scenario, Template, Wording, fill
+from pci_bridge.formats.bif import parse_bif
+from pci_bridge.formats.evidence import parse_evidence
+from pci_bridge.formats.rcl import parse_formula, parse_knowledge
+from pci_bridge.logic.formulas import Formula, conjunction
+from pci_bridge.logic.knowledge import Query
+from pci_bridge.logic.signature import Signature
+from pci_bridge.translation.translated import Translated
+from sp_reasoner.corpus import Corpus, as_symbols
+from sp_reasoner.errors import InputError, Place, did_you_mean
+from sp_reasoner.loading import parse_corpus
+from sp_reasoner.text import Text
+
+_Model = TypeVar("_Model")
+
+_NEVER_SEEN = re.compile(r"^.*\s\(0\)[ \t]*(//.*)?$", re.MULTILINE)
+
+
+def scenario_models(scenario: Scenario) -> Models:
+    """Fill in the counts, read the three models, and put each question in their terms."""
+    values = scenario.values()
+    corpus = _read(scenario.corpus, _corpus, values)
+    knowledge = _read(scenario.knowledge, parse_knowledge, values, form=str)
+    network = _read(scenario.network, parse_bif, values)
+    questions = [
+        _posed(
+            question,
+            corpus.model if corpus else None,
+            knowledge.model.signature if knowledge else None,
+            network.model.distribution if network else None,
+        )
+        for question in scenario.questions
+    ]
+    return Models(scenario.name, questions, corpus, knowledge, network, scenario.semantics)
+
+
+def _read(
+    template: Template | None,
+    parse: Callable[[Text], _Model],
+    values: Mapping[str, Fraction],
+    form: Callable[[Fraction], object] = decimal,
+) -> Translated[_Model] | None:
+    if template is None:
+        return None
+    assumptions = tuple(fill(each, values).content.strip() for each in template.assumptions)
+    return Translated(parse(fill(template.text, values, form)), assumptions)
+
+
+def _corpus(text: Text) -> Corpus:
+    """A pattern whose count comes to 0 is not in Old."""
+    old = parse_corpus(Text(_NEVER_SEEN.sub("", text.content), text.source))
+    return old if isinstance(old, Corpus) else old.corpus
+
+
+def _posed(
+    question: Question,
+    corpus: Corpus | None,
+    signature: Signature | None,
+    network: Distribution | None,
+) -> Posed:
+    maxent = bayes = None
+    if corpus is not None:
+        with _blaming(question.place, "sp"):
+            require_symbols(question.sp, corpus)
+    if signature is not None:
+        with _blaming(question.place, "maxent"):
+            maxent = _query(question.maxent, lambda text: parse_formula(text, signature))
+    if network is not None:
+        with _blaming(question.place, "bayes"):
+            bayes = _query(question.bayes, lambda text: parse_evidence(text, network))
+    return Posed(question.shown, question.sp, maxent, bayes)
+
+
+def _query(wording: Wording, parse: Callable[[Text], Formula]) -> Query:
+    consequent, *evidence = (parse(Text(each)) for each in (wording.ask, *wording.given))
+    return Query(consequent, conjunction(evidence))
+
+
+@contextmanager
+def _blaming(place: Place | None, method: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        problem = f"in this question's wording for {method}: {error.problem}"
+        raise InputError(problem, error.hint, place) from None
+
+
+def require_symbols(wording: Wording, corpus: Corpus) -> None:
+    """What is asked is a symbol of Old, and each piece of evidence has one."""
+    pieces: Sequence[Sequence[str]] = [[wording.ask], *map(as_symbols, wording.given)]
+    for piece in pieces:
+        if not any(symbol in corpus.holding for symbol in piece):
+            name = " ".join(piece)
+            hint = did_you_mean(name, corpus.holding, "name one symbol of its patterns")
+            raise InputError(f"the corpus has no symbol {name!r}", hint)

@@ -1,0 +1,1 @@
+"""One kind of model as another, with what the translation has to assume."""

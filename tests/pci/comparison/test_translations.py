@@ -1,0 +1,204 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pci_bridge.api.bayes import infer, load_network, parse_table
+from pci_bridge.api.compare import compare
+from pci_bridge.api.convert import convert
+from pci_bridge.api.knowledge import load_knowledge
+from pci_bridge.api.maxent import fit
+from pci_bridge.bayes.network import Network, Node
+from sp_reasoner.api import align
+from sp_reasoner.corpus import Corpus
+from sp_reasoner.errors import Inconsistent
+from sp_reasoner.loading import load_corpus
+
+METHODS = ("sp", "sp_specific", "sp_message", "maxent", "bayes")
+TABLE = "sky,wind,play\n" + "sun,no,yes\n" * 3 + "sun,yes,no\nrain,no,no\nrain,no,yes\n"
+COLLIDER = Network(
+    [
+        Node("a", ["yes", "no"], [], [0.2, 0.8]),
+        Node("b", ["yes", "no"], [], [0.4, 0.6]),
+        Node("c", ["yes", "no"], ["a", "b"], [[[1, 0], [0.5, 0.5]], [[0.6, 0.4], [0, 1]]]),
+    ]
+)
+
+cases = st.dictionaries(
+    st.sets(st.sampled_from(["a", "b", "case", "<b>&"]), min_size=1).map(
+        lambda s: tuple(sorted(s))
+    ),
+    st.integers(1, 50),
+    min_size=1,
+)
+
+
+def random_network(seed):
+    random, nodes = np.random.default_rng(seed), []
+    for name in "abcde":
+        parents = [node for node in nodes if random.random() < 0.5]
+        states = "xyz"[: random.integers(2, 4)]
+        table = random.random([*(len(each.states) for each in parents), len(states)])
+        table[..., 1:] *= random.random(table[..., 1:].shape) > 0.2
+        table /= table.sum(axis=-1, keepdims=True)
+        nodes.append(Node(name, list(states), [each.name for each in parents], table))
+    return Network(nodes)
+
+
+@given(cases, st.data())
+def test_exclusive_cases_give_the_counted_frequency(frequencies, data):
+    symbols = st.sampled_from(sorted({symbol for case in frequencies for symbol in case}))
+    asked, seen = data.draw(symbols), data.draw(symbols)
+    matching = {case: count for case, count in frequencies.items() if seen in case}
+    expected = sum(matching[case] for case in matching if asked in case) / sum(matching.values())
+    [answer] = compare(Corpus(frequencies), asked, seen).answers
+    assert [answer["maxent"], answer["bayes"]] == pytest.approx([expected] * 2, abs=1e-9)
+
+
+def test_a_large_corpus_is_pooled_without_changing_the_answer():
+    corpus = Corpus({f"id{n} {'fire' if n % 3 else 'fog'} smoke": n for n in range(1, 301)})
+    expected = sum(n for n in range(301) if n % 3) / sum(range(301))
+    [answer] = compare(corpus, "fire", "smoke").answers
+    assert [answer[method] for method in METHODS] == pytest.approx([expected] * 5)
+
+
+@pytest.mark.parametrize(
+    ("corpus", "ask", "evidence", "lost"),
+    [
+        ("tweety", "yes", "bird Tweety", "nesting"),
+        (Corpus(["dog bites man", "man bites dog"]), "man", "dog", "order"),
+        (Corpus(["a b c", "b a d"]), "c", "a b", "order"),
+    ],
+)
+def test_a_translation_that_loses_what_matters_gives_no_number(corpus, ask, evidence, lost):
+    [answer] = compare(corpus, ask, evidence).answers
+    assert answer["sp"] > 0
+    assert (answer["maxent"], answer["bayes"]) == (None, None)
+    assert lost in answer.notes[0]
+
+
+def test_evidence_that_only_a_chain_explains_is_left_to_sp():
+    evidence = ["phone_alarm_call", "radio_earthquake_announcement"]
+    [answer] = compare("explaining-away", "earthquake", evidence).answers
+    assert (answer["sp"], answer["maxent"], answer["bayes"]) == (1, None, None)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_with_parent_joints_every_method_recovers_the_network(seed):
+    network = random_network(seed)
+    expected = infer(network, {"e": "x"}).marginals["a"]["x"]
+    [answer] = compare(network, "a=x", "e=x", parent_joints=True, bounds=False).answers
+    assert [answer[method] for method in METHODS] == pytest.approx([expected] * 5, abs=1e-8)
+
+
+def test_rows_alone_lose_independence():
+    [rows] = compare(COLLIDER, "a", "b").answers
+    [joints] = compare(COLLIDER, "a", "b", parent_joints=True).answers
+    assert rows["maxent"] != pytest.approx(0.2, abs=0.01)
+    assert joints["maxent"] == pytest.approx(0.2)
+    assert f"{rows['maxent']:.4f}" in joints.notes[0]
+
+
+def test_too_many_worlds_are_sampled_and_said_so():
+    def sampled(seed):
+        return compare(random_network(0), "a=x", "e=x", worlds=20, seed=seed).to_json()
+
+    assert sampled(1) == sampled(1) != sampled(2)
+    assert "a sample of 20 (seed 1)" in sampled(1)["scenarios"][0]["assumptions"][0]
+
+
+def test_impossible_evidence_is_named():
+    with pytest.raises(Inconsistent, match="a=no, b=no, c=yes"):
+        compare(COLLIDER, "a", ["a=no", "b=no", "c=yes"])
+
+
+def test_a_table_gives_all_three_models():
+    yes, _ = compare(parse_table(TABLE), ["play=yes", "play=no"], "sky=sun").answers
+    assert [yes["sp"], yes["sp_message"]] == pytest.approx([3 / 4] * 2)
+    assert yes["bayes"] == pytest.approx((4 * 4 / 6) / (4 * 4 / 6 + 2 * 2 / 4))
+    assert yes.bounds[0] - 1e-9 <= yes["maxent"] <= yes.bounds[1] + 1e-9
+
+
+def test_evidence_in_no_row_is_a_noisy_copy():
+    [answer] = compare(parse_table(TABLE), "play=yes", ["sky=rain", "wind=yes"]).answers
+    assert answer["sp"] is None
+    assert answer["sp_message"] == pytest.approx((3 / 64 + 1 / 8) / (3 / 64 + 3 / 8))
+
+
+def test_saved_translations_of_a_corpus_give_the_same_answer(tmp_path):
+    for ending in ("sp", "rcl", "bif", "csv"):
+        convert("smoke", tmp_path / f"smoke.{ending}")
+    assert [
+        align(tmp_path / "smoke.sp", "smoke").symbols["fire"],
+        fit(tmp_path / "smoke.rcl").probability("fire | smoke"),
+        infer(tmp_path / "smoke.bif", ["smoke"]).marginals["fire"]["yes"],
+        infer(tmp_path / "smoke.csv", ["smoke"]).marginals["fire"]["yes"],
+    ] == pytest.approx([17500 / 19600] * 4)
+    assert "exclusive cases" in (tmp_path / "smoke.rcl").read_text(encoding="utf-8")
+
+
+def test_saved_translations_of_a_network_give_the_same_answer(tmp_path):
+    for ending in ("sp", "rcl", "bif", "csv"):
+        convert(COLLIDER, tmp_path / f"net.{ending}", parent_joints=True)
+    assert load_network(tmp_path / "net.bif") == COLLIDER
+    assert [
+        align(tmp_path / "net.sp", "c=yes").symbols["a=yes"],
+        fit(tmp_path / "net.rcl").probability("a=yes | c=yes"),
+        infer(tmp_path / "net.csv", ["c=yes"]).marginals["a"]["yes"],
+    ] == pytest.approx([infer(COLLIDER, ["c=yes"]).marginals["a"]["yes"]] * 3)
+
+
+def test_saved_translations_of_a_table_give_the_same_answer(tmp_path):
+    table = parse_table(TABLE)
+    for ending in ("sp", "rcl", "bif"):
+        convert(table, tmp_path / f"play.{ending}")
+    [answer] = compare(table, "play=yes", "sky=sun").answers
+    assert [
+        align(tmp_path / "play.sp", "sky=sun").symbols["play=yes"],
+        fit(tmp_path / "play.rcl").probability("play=yes | sky=sun"),
+        infer(tmp_path / "play.bif", ["sky=sun"]).marginals["play"]["yes"],
+    ] == pytest.approx([answer["sp"], answer["maxent"], answer["bayes"]])
+
+
+@pytest.mark.parametrize("name", ["telescope", "spelling", "vertebrates"])
+def test_any_corpus_is_saved_as_patterns(tmp_path, name):
+    convert(name, tmp_path / "out.sp")
+    old = load_corpus(name)
+    assert load_corpus(tmp_path / "out.sp").patterns == getattr(old, "corpus", old).patterns
+
+
+def test_other_tools_knowledge_is_saved_as_rcl(tmp_path, data):
+    for name in ("penguins.rpcl", "car.cl", "monkeys.rcl"):
+        convert(data / "knowledge" / name, tmp_path / "out.rcl")
+        assert load_knowledge(tmp_path / "out.rcl") == load_knowledge(data / "knowledge" / name)
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "message"),
+    [
+        ("tweety", "a.rcl", "nesting"),
+        ("misanthrope", "a.sp", "no translation"),
+        ("smoke", "a", "sp"),
+    ],
+)
+def test_a_refused_conversion_writes_nothing(spr, tmp_path, source, output, message):
+    outcome = spr("convert", source, tmp_path / output)
+    assert (outcome.exit_code, message in outcome.stderr) == (2, True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_no_command_overwrites_its_input(spr, tmp_path):
+    path = tmp_path / "play.csv"
+    path.write_text(TABLE)
+    assert spr("convert", path, path).exit_code == 2
+    assert spr("compare", path, "--ask", "play", "--out", path).exit_code == 2
+    assert path.read_text() == TABLE
+
+
+def test_a_real_network_through_the_command(spr, data):
+    asia = data / "networks" / "asia.bif"
+    outcome = spr("compare", asia, "--ask", "lung", "--given", "xray", "--parent-joints", "--json")
+    [answer] = json.loads(outcome.stdout)["scenarios"][0]["answers"]
+    assert [answer[method] for method in METHODS] == pytest.approx([0.4887114] * 5)
