@@ -1,4 +1,4 @@
-"""A table as a knowledge base, with the assumptions that it needs."""
+"""A table's counts as the conditionals of a knowledge base."""
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -6,12 +6,9 @@ from functools import lru_cache
 from itertools import compress, product
 from math import prod
 
-from pci_bridge.bayes.binning import fit_binning
 from pci_bridge.bayes.naive import counts, fit_node
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import Column
-from pci_bridge.evaluation.cases import cases_of, describe_gaps, mark_missing
-from pci_bridge.evaluation.chow_liu import chow_liu_parents
 from pci_bridge.logic.formulas import Atom, Is, conjunction
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
 from pci_bridge.logic.signature import Predicate, Signature
@@ -19,23 +16,6 @@ from sp_reasoner.limits import MEMORY_GB, require_memory
 
 _BYTES_PER_CONDITIONAL = 3000
 _DENOMINATOR = 10**7
-
-
-def table_knowledge(
-    table: DataTable, target: str, bins: int = 5, memory_gb: float = MEMORY_GB
-) -> tuple[KnowledgeBase, tuple[str, ...]]:
-    """The prior of the class, and (attribute | class, parent) along the Chow-Liu tree."""
-    cases = cases_of(table, target, bins)
-    binning = fit_binning(cases.table, bins)
-    table = mark_missing(binning.apply(cases.table))
-    at = table.index(target)
-    knowledge = tree_knowledge(table, at, chow_liu_parents(table, at, memory_gb), memory_gb)
-    smoothed = "" if table.cases is None else " Every count is raised by 1."
-    note = (
-        f"The conditionals give the prior of {target}, and each other column given {target} and at "
-        f"most one parent column, chosen by a Chow-Liu tree.{smoothed}"
-    )
-    return knowledge, (note, *cases.notes, *binning.describe(), *describe_gaps(cases.table))
 
 
 def tree_knowledge(

@@ -7,10 +7,11 @@ from pci_bridge.api.bayes import parse_table
 from pci_bridge.api.knowledge import parse_knowledge
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.evaluation import methods
+from pci_bridge.evaluation.cases import mark_missing
 from pci_bridge.evaluation.chow_liu import chow_liu_parents
 from pci_bridge.evaluation.copies import PRICES, noisy_copy_shares
 from pci_bridge.evaluation.folds import Experiment
-from pci_bridge.evaluation.translate import table_knowledge, tree_knowledge
+from pci_bridge.evaluation.translate import tree_knowledge
 from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.maxent.engine import maximise_entropy
 from sp_reasoner.coding.edits import EditCosts
@@ -97,14 +98,13 @@ def test_sp_does_not_underflow_far_from_every_row():
 
 def test_a_table_becomes_exact_conditionals_that_can_be_saved():
     table = parse_table("flu,high fever,same,count\nyes,yes,a,4\nno,no,a,6\nno,?,a,1")
-    knowledge, assumptions = table_knowledge(table, "flu")
+    knowledge = tree_knowledge(mark_missing(table), 0, {1: None, 2: 1})
     assert knowledge.conditionals[0].probability == Fraction(4 + 1, 11 + 2)
     assert parse_knowledge(write_knowledge(knowledge)).conditionals == knowledge.conditionals
-    assert "missing" in assumptions[-1]
 
 
 def test_probabilities_are_not_smoothed():
     table = parse_table("c,x,y,probability\nt,a,a,0.5\nt,b,b,0.2\nf,a,a,0.1\nf,a,b,0.2")
-    model = maximise_entropy(table_knowledge(table, "c")[0])
+    model = maximise_entropy(tree_knowledge(table, 0, chow_liu_parents(table, 0)))
     assert model.probability("(c=t | y=b)") == pytest.approx(0.5)
     assert model.probability("(c=f | x=b)") == 0
