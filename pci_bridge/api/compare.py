@@ -134,7 +134,7 @@ def _bundled_scenarios() -> Sequence[Subject]:
 
 def _scenario(subject: Subject, encoding: str) -> Scenario:
     if isinstance(subject, str | os.PathLike):
-        subject = locate(subject, "scenarios", "patterns", "networks")
+        subject = locate(subject, "scenarios", "patterns", "networks", "tables")
         if subject.suffix.lower() == ".toml":
             return load_scenario(subject, encoding=encoding)
     if not isinstance(subject, Scenario):
@@ -148,7 +148,7 @@ def _asked(
 ) -> Models:
     model: AnyModel | Scenario
     if isinstance(subject, str | os.PathLike):
-        path = locate(subject, "patterns", "networks", "scenarios")
+        path = locate(subject, "patterns", "networks", "tables", "scenarios")
         is_scenario = path.suffix.lower() == ".toml"
         name = path.stem
         model = _scenario(path, encoding) if is_scenario else read_model(path, None, encoding)

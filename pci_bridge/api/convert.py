@@ -67,7 +67,7 @@ def convert(
             f"cannot tell what to write to {output}", f"end it in {', '.join(ENDINGS)}"
         )
     if isinstance(source, str | os.PathLike):
-        path = locate(source, "patterns", "knowledge", "networks")
+        path = locate(source, "patterns", "knowledge", "networks", "tables")
         protect_inputs(output, [path])
         source = read_model(path, format, encoding)
     choices = Choices(target, labels(ignore), bins, parent_joints, worlds, seed, memory_gb)

@@ -15,6 +15,7 @@ _KINDS = {
     "patterns": "Corpora, for spr align",
     "knowledge": "Knowledge bases, for spr maxent",
     "networks": "Networks, for spr bayes",
+    "tables": "Tables, for spr evaluate",
 }
 
 
@@ -84,9 +85,9 @@ def _bundled_files() -> list[Path]:
 
 
 def _describe(path: Path, shown: Path) -> Example:
-    """A bundled file starts with a comment that describes it, and has one that starts `try:`."""
+    """A bundled file starts with a comment that describes it; one after `try:` is a command."""
     lines = [line.lstrip("#/ ") for line in read_text(path).content.splitlines()]
-    command = next(line for line in lines if line.startswith("try: ")).removeprefix("try: ")
+    command = next(line.partition("try: ")[2] for line in lines if "try: " in line)
     if shown != path:
         command = command.replace(f" {path.stem}", f" {shown}", 1)
-    return Example(path.stem, path.parent.name, str(shown), lines[0], command)
+    return Example(path.stem, path.parent.name, str(shown), lines[0].rstrip("."), command)

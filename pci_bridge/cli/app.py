@@ -1,15 +1,19 @@
 """The `spr` application: finds the subcommand, and turns errors into messages and exit codes."""
 
+import os
 import sys
 from difflib import get_close_matches
 from importlib import import_module
-from typing import Any
+from io import TextIOWrapper
+from typing import Any, NoReturn
 
 import typer
 from typer.core import TyperGroup
 
-from sp_reasoner.errors import ReasonerError
+from sp_reasoner.errors import ReasonerError, TooLarge
 from sp_reasoner.views.cells import visible_lines
+
+_CLOSED_PIPE = 141  # what a shell reports for SIGPIPE
 
 COMMANDS = (
     "compare",
@@ -46,13 +50,24 @@ class _Commands(TyperGroup):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
+        if isinstance(sys.stdout, TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
             outcome = super().invoke(ctx)
-            sys.stdout.flush()  # a closed pipe must show here, where Typer handles it
+            sys.stdout.flush()  # so that a failure to write shows here
         except ReasonerError as error:
-            typer.echo("\n".join(visible_lines(str(error))), err=True)
-            raise typer.Exit(error.exit_code) from None
+            _stop(error)
+        except MemoryError:
+            _stop(TooLarge("out of memory", "give --memory the amount that is free"))
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit
+            raise typer.Exit(_CLOSED_PIPE) from None
         return outcome
+
+
+def _stop(error: ReasonerError) -> NoReturn:
+    typer.echo("\n".join(visible_lines(str(error))), err=True)
+    raise typer.Exit(error.exit_code)
 
 
 app = typer.Typer(

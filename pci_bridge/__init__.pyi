@@ -1,0 +1,50 @@
+from .api.bayes import (
+    independence,
+    infer,
+    load_network,
+    load_table,
+    naive_bayes,
+    parse_network,
+    parse_table,
+)
+from .api.compare import compare, load_scenario, parse_scenario, sweep
+from .api.convert import convert
+from .api.evaluate import evaluate
+from .api.examples import copy_example, examples
+from .api.grounding import ground, uniform
+from .api.knowledge import build_knowledge, load_knowledge, parse_knowledge
+from .api.maxent import ask, check, fit, sweep_domain
+from .api.reproduce import reproduce
+from .bayes.network import Network, Node
+from .bayes.table import DataTable
+
+__all__ = [
+    "DataTable",
+    "Network",
+    "Node",
+    "ask",
+    "build_knowledge",
+    "check",
+    "compare",
+    "convert",
+    "copy_example",
+    "evaluate",
+    "examples",
+    "fit",
+    "ground",
+    "independence",
+    "infer",
+    "load_knowledge",
+    "load_network",
+    "load_scenario",
+    "load_table",
+    "naive_bayes",
+    "parse_knowledge",
+    "parse_network",
+    "parse_scenario",
+    "parse_table",
+    "reproduce",
+    "sweep",
+    "sweep_domain",
+    "uniform",
+]
