@@ -70,7 +70,11 @@ def _signature(declarations: Sequence[Node], reader: FormulaReader) -> Signature
     sorts = dict(inherited.sorts_by_name)
     for node in (each for each in declarations if each.data == "sort"):
         sort = _sort(node, reader, Signature(sorts.values()))
-        if {*sorts.setdefault(sort.name, sort).constants} != {*sort.constants}:
+        known = sorts.setdefault(sort.name, sort)
+        if {*known.constants} != {*sort.constants} or sort.size not in (
+            known.size,
+            len(sort.constants),
+        ):
             raise _declared_twice(sort.name)
     predicates, only_sorts = dict(inherited.predicates_by_name), Signature(sorts.values())
     for node in (each for each in declarations if each.data == "predicate"):

@@ -93,10 +93,17 @@ class FormulaReader:
                 return _TRUTHS[node]
         elif node.data == "relation":
             subject, relation, value = node.children
+            if isinstance(subject, Token) and self._is_term(self.look_at(subject)):
+                hint = "put that in a restriction after the probability, as in [0.9] <X != Y>"
+                raise InputError("a formula cannot compare individuals", hint)
             atom, predicate = self._atom(subject)
             return _negated_if(relation, self._valued(atom, predicate, self.look_at(value)))
         atom, predicate = self._atom(node)
         return Is(atom, _true_value(predicate)) if predicate.values else atom
+
+    def _is_term(self, name: str) -> bool:
+        declared = self.signature.predicates_by_name if self.signature else ()
+        return name not in declared and self._sort_name(name) is not None
 
     def _valued(self, atom: Atom, predicate: Predicate, value: str) -> Formula:
         if predicate.values:

@@ -1,6 +1,7 @@
 """The syntax of knowledge bases: Log4KR's and TweetyProject's files, in one grammar."""
 
 import json
+import re
 from functools import cache
 from typing import Any, Literal, Protocol
 
@@ -19,7 +20,7 @@ class Node(Protocol):
 
 
 _GRAMMAR = r"""
-file: ("signature" (_declaration | ",")* "conditionals" | "conditionals")? _item*
+file: ("signature"i (_declaration | ",")* "conditionals"i | "conditionals"i)? _item*
 _item: conditional | block | sort | _TYPE predicate ")" | ","
 _declaration: sort | predicate
 sort: NAME "=" values BRACKETS?
@@ -55,8 +56,8 @@ NAME: /{name}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'/
 _EXPECTED = {
     "NAME": "a name",
     "BRACKETS": "a probability such as [0.9]",
-    "OPEN": "'('",
     "RPAR": "')'",
+    "OPEN": "'('",
     "VBAR": "'|'",
     "_AND": "a connective",
     "MORETHAN": "'>'",
@@ -65,6 +66,7 @@ _EXPECTED = {
     "EQUAL": "'='",
     "CONDITIONALS": "'conditionals'",
 }
+_UNENDED_SIGNATURE = re.compile(r"(?is)(?!.*\bconditionals\b).*\bsignature\b")
 
 
 @cache
@@ -90,7 +92,11 @@ def _syntax_error(text: Text, error: UnexpectedInput) -> InputError:
     accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     expected = [words for terminal, words in _EXPECTED.items() if terminal in accepted]
     hint = "expected " + " or ".join(expected or ["nothing more"])
-    if expected == ["a name"]:
+    if found == "'['" and "BRACKETS" in accepted:
+        hint = "these brackets are not closed"
+    elif _UNENDED_SIGNATURE.match(text.content):
+        hint += "; the word 'conditionals' must follow the signature"
+    elif expected == ["a name"]:
         hint += ', in quotes if it holds other signs than letters and digits, as in "<5"'
     return InputError(f"unexpected {found}", hint, text.place(offset))
 

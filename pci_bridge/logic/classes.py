@@ -48,24 +48,24 @@ def equal_classes(
     return classes
 
 
-def equal_groups(values: Sequence[Values], tolerance: float = 1e-9) -> list[list[int]]:
-    """The positions of the values that agree within a relative tolerance.
+def equal_groups(values: Sequence[Values], absolute: float = 0.0) -> list[list[int]]:
+    """The positions of the values that agree to nine figures, or within an absolute tolerance.
 
     >>> equal_groups([(0.3,), (None,), (0.1 + 0.2,), (0.0,), (1e-300,)])
     [[0, 2], [1], [3], [4]]
     """
-    columns = [_rounded(column, tolerance) for column in zip(*values, strict=True)]
+    columns = [_rounded(column, absolute) for column in zip(*values, strict=True)]
     groups: dict[Values, list[int]] = {}
     for index in range(len(values)):
         groups.setdefault(tuple(column[index] for column in columns), []).append(index)
     return list(groups.values())
 
 
-def _rounded(values: Values, tolerance: float) -> Values:
+def _rounded(values: Values, absolute: float) -> Values:
     """Each value, replaced by the least one that is close to it."""
     lowered, least = dict[float | None, float](), -inf
     for value in sorted({value for value in values if value is not None}):
-        lowered[value] = least = least if isclose(least, value, rel_tol=tolerance) else value
+        lowered[value] = least = least if isclose(least, value, abs_tol=absolute) else value
     return tuple(map(lowered.get, values))
 
 

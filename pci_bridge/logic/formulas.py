@@ -24,7 +24,7 @@ def quoted(name: str) -> str:
     größe "<5" "not"
     """
     readable = name.isprintable() and tidy(name) == name
-    if readable and _is_plain(name) and name not in _KEYWORDS:
+    if readable and _is_plain(name) and name.lower() not in _KEYWORDS:
         return name
     return json.dumps(name, ensure_ascii=not readable)
 

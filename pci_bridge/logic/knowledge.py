@@ -53,6 +53,12 @@ class Query:
             terms += (leaf.left, leaf.right) if isinstance(leaf, Equal) else ()
         return frozenset([term for term in terms if isinstance(term, str)])
 
+    @property
+    def query(self) -> "Query":
+        """Without any probability."""
+        restriction, place = self.restriction, self.place
+        return Query(self.consequent, self.antecedent, restriction=restriction, place=place)
+
     def bound(self, binding: Mapping[Term, Term], restriction: Formula = TRUE) -> Self:
         """With terms replaced, under a new restriction."""
         return evolve(

@@ -41,7 +41,7 @@ def make_uniform(base: KnowledgeBase, memory_gb: float) -> tuple[KnowledgeBase, 
     target = _Target.of(base, memory_gb)
     if not target.parts or target.is_met({}):
         return base, []
-    splits = {
+    splits: _Splits = {
         each: target.pieces(each, [[part] for part in target.live(each)]) for each in target.parts
     }
     for each in target.parts:

@@ -20,6 +20,9 @@ NEGLIGIBLE = 80.0
 """A term this many nats below a sum is lost in rounding, even after counting 2^53 times."""
 
 TIE = 1e-13
+"""Scores that differ by this share of their terms' sizes are equal."""
+
+_SMALL = 512
 
 
 @frozen(eq=False)
@@ -111,7 +114,7 @@ def _centre(layer: Layer, rough: Reals) -> _Centred:
 
 def _prune(layer: Layer, rough: Reals) -> tuple[Layer, Reals]:
     """Without the terms that matter neither to a sum nor to the expected use of any factor."""
-    if rough.shape[2] < 256:
+    if rough.shape[2] < _SMALL:
         return layer, rough
     floor = rough.max(axis=2)
     for factor in np.flatnonzero((_powers_near(layer, rough) == 0).any(axis=(0, 1))):
@@ -127,16 +130,18 @@ def _prune(layer: Layer, rough: Reals) -> tuple[Layer, Reals]:
 
 def _powers_near(layer: Layer, rough: Reals) -> Reals:
     """The powers in the best term of each group."""
-    nodes, groups = np.indices(rough.shape[:2])
+    nodes, groups = np.arange(rough.shape[0])[:, None], np.arange(rough.shape[1])
     return _powers_at(layer, (nodes, groups, rough.argmax(axis=2)))
 
 
-def _shares(logs: Reals, axis: int | tuple[int, ...]) -> tuple[Reals, Reals]:
-    """log Σ exp(logs) along an axis, which is kept, and each entry's share of that sum."""
-    top = logs.max(axis=axis, keepdims=True)
-    scaled = np.exp(logs - np.where(np.isfinite(top), top, 0))
-    total = np.maximum(scaled.sum(axis=axis, keepdims=True), 1)
-    return top + np.log(total), scaled / total
+def _log_total(logs: Reals) -> Reals:
+    """log Σ exp over each node's terms, the highest of which is 0; 0 if it has none.
+
+    The few sums of a small layer are raised to powers of n², so they keep their extra digits.
+    """
+    terms = np.exp(logs if logs.size <= _SMALL else logs.astype(float))
+    total: Reals = np.log(np.maximum(terms.sum(axis=(1, 2), keepdims=True), 1))
+    return total
 
 
 def _finite(logs: Reals) -> Reals:
@@ -151,6 +156,45 @@ class _Summed:
 
 
 @frozen(eq=False)
+class _Flow:
+    """How often a layer uses each of its factors, as (nodes, groups, factors).
+
+    One scale cannot hold both a likely term and one of e^-1000, so the factors come in bands.
+    Each band has the terms' chances on its own scale, and 1 / Σ chance·power for its factors.
+    """
+
+    power: Reals  # (nodes or 1, groups or 1, factors, terms)
+    log_uses: Reals
+    bands: Sequence[tuple[Reals, Reals]]
+
+    @classmethod
+    def of(cls, summed: _Summed, log_node_uses: Reals) -> "_Flow":
+        layer, bands = summed.centred.layer, list[tuple[Reals, Reals]]()
+        power = layer.power.swapaxes(2, 3)
+        log_uses = np.full(layer.index.shape, -np.inf)
+        possible = (summed.log_shares > -np.inf).astype(float)
+        waiting, logs = (power @ possible[..., None])[..., 0] > 0, summed.log_shares
+        while waiting.any():
+            if bands:
+                logs = np.where((layer.power @ waiting[..., None])[..., 0] > 0, logs, -np.inf)
+            top = _finite(logs.max(axis=2, keepdims=True))
+            chances = np.exp(logs - top)
+            totals = (power @ chances[..., None])[..., 0]
+            done = waiting & (totals > 1e-200)
+            log_uses = np.where(done, top + np.log(np.where(done, totals, 1)), log_uses)
+            bands.append((chances, done / np.where(done, totals, 1)))
+            waiting &= ~done
+        return cls(power, log_uses + log_node_uses[:, None, None], bands)
+
+    def mean(self, changes: Reals) -> Reals:
+        """The mean of (nodes, groups, terms, k) values over the uses of each factor."""
+        means = np.zeros((*self.log_uses.shape, changes.shape[-1]))
+        for chances, scale in self.bands:
+            means += scale[..., None] * (self.power @ (chances[..., None] * changes))
+        return means
+
+
+@frozen(eq=False)
 class Evaluation:
     """A circuit at some weights."""
 
@@ -159,19 +203,14 @@ class Evaluation:
     _sums: Sequence[_Summed]
 
     @cached_property
-    def _backward(self) -> tuple[Reals, list[tuple[Reals, Reals]]]:
-        """log E[uses] of every node. For each layer, the log E[uses] that each factor of each
-        group passes down, and how that divides among the terms."""
-        uses, flows = np.full(self.circuit.size, -np.inf), []
+    def _backward(self) -> tuple[Reals, list[_Flow]]:
+        """log E[uses] of every node, and the flows of the layers from the root down."""
+        uses, flows = np.full(self.circuit.size, -np.inf), list[_Flow]()
         uses[-1] = 0
         for summed in reversed(self._sums):
             layer = summed.centred.layer
-            with np.errstate(divide="ignore"):
-                log_power = np.log(np.ascontiguousarray(layer.power.swapaxes(2, 3)))
-            total, shares = _shares(summed.log_shares[:, :, None] + log_power, axis=3)
-            flow = total[..., 0] + uses[layer.nodes, None, None]
-            np.logaddexp.at(uses, layer.index.ravel(), flow.ravel())
-            flows.append((flow, shares))
+            flows.append(_Flow.of(summed, uses[layer.nodes]))
+            np.logaddexp.at(uses, layer.index.ravel(), flows[-1].log_uses.ravel())
         return uses, flows
 
     @property
@@ -191,9 +230,9 @@ class Evaluation:
             changes.append((summed.centred.layer, relative - mean[:, None, None]))
         uses, flows = self._backward
         slopes = np.zeros_like(tangents)
-        for (layer, change), (flow, shares) in zip(reversed(changes), flows, strict=True):
-            passed = shares @ change + slopes[layer.nodes, None, None]
-            passed *= np.exp(flow - _finite(uses[layer.index]))[..., None]
+        for (layer, change), flow in zip(reversed(changes), flows, strict=True):
+            passed = flow.mean(change) + slopes[layer.nodes, None, None]
+            passed *= np.exp(flow.log_uses - _finite(uses[layer.index]))[..., None]
             entries = layer.index[..., None] * slopes.shape[1] + np.arange(slopes.shape[1])
             np.add.at(slopes.reshape(-1), entries.ravel(), passed.ravel())
         return slopes[: len(directions)]
@@ -223,10 +262,10 @@ class Circuit:
             anchor, relative = centred.scores(values)
             scores = relative[..., 0] + centred.layer.base
             top = _finite(scores.max(axis=(1, 2), keepdims=True))
-            below = (scores - top).astype(float)
-            rest = _finite(_shares(below, axis=(1, 2))[0])
+            below = scores - top
+            rest = _log_total(below)
             values[layer.nodes] = anchor + (top + rest)[:, 0]
-            sums.append(_Summed(centred, below - rest))
+            sums.append(_Summed(centred, (below - rest).astype(float)))
         return Evaluation(self, -np.inf if self.empty else float(values[-1, 0]), sums)
 
     def face(self, weights: Reals, tie: float = TIE) -> "Circuit":

@@ -83,8 +83,7 @@ class LiftedCounter:
     def counting(self, query: Query) -> "LiftedCounter":
         """The same worlds with one more row. Each individual that it names is a group of one."""
         census, memory_gb = self.plan.census, self.plan.memory_gb
-        row = Query(query.consequent, query.antecedent)  # without a probability, it forbids nothing
-        plan = plan_lifted(census.signature, [*census.rows, row], memory_gb)
+        plan = plan_lifted(census.signature, [*census.rows, query.query], memory_gb)
         hint = "ask about fewer individuals at once"
         if isinstance(plan, Obstacle):
             raise TooLarge(f"too large: cannot count {query}: {plan.reason}", hint, query.place)

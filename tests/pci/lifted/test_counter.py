@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from pci_bridge.api.knowledge import parse_knowledge
+from pci_bridge.maxent.lifted import circuit
 from pci_bridge.maxent.lifted.counter import Obstacle, plan_lifted
 from tests.oracles.relational import Worlds, random_base, random_query
 
@@ -25,32 +26,32 @@ class Case:
     def scores(self, weights):
         return np.tensordot(weights, self.counts, 2)
 
-    def check(self, counter, allowed):
-        weights = self.normal(size=self.counts.shape[:2])
+    def check(self, counter, allowed, spread=1):
+        weights = self.normal(size=self.counts.shape[:2], scale=spread)
         distribution = counter.weigh(weights)
+        scores = np.where(allowed, self.scores(weights), -np.inf)
+        log_z = np.logaddexp.reduce(scores)
+        assert distribution.log_z == pytest.approx(log_z, abs=1e-9)
         if not allowed.any():
-            assert distribution.log_z == -np.inf
             return
-        mass = np.exp(self.scores(weights)) * allowed
-        assert distribution.log_z == pytest.approx(np.log(mass.sum()), abs=1e-10)
-        chance = mass / mass.sum()
-        means = self.counts @ chance
-        assert np.exp(distribution.log_counts) == pytest.approx(means, rel=1e-10, abs=0)
+        with np.errstate(divide="ignore"):
+            log_terms = np.log(self.counts) + scores - log_z
+            query = random_query(self.rng, self.base.signature, variables=0)
+            log_odds = np.logaddexp.reduce(np.log(self.worlds.counts(query)) + scores - log_z, 1)
+        log_counts = np.logaddexp.reduce(log_terms, axis=2)
+        assert distribution.log_counts == pytest.approx(log_counts, abs=1e-9)
+        assert distribution.log_odds(query) == pytest.approx(tuple(log_odds), abs=1e-9)
 
+        biased = np.exp(log_terms - np.nan_to_num(log_counts, neginf=0)[..., None])
         directions = self.normal(size=(2, *weights.shape))
         for direction, slopes in zip(directions, distribution.slopes(directions), strict=True):
-            change = self.scores(direction) - self.scores(direction) @ chance
-            expected = self.counts @ (change * chance) / np.where(means, means, 1)
-            assert slopes == pytest.approx(expected, abs=1e-9)
-
-        query = random_query(self.rng, self.base.signature, variables=0)
-        expected = self.worlds.counts(query) @ chance
-        assert np.exp(distribution.log_odds(query)) == pytest.approx(expected, rel=1e-10, abs=0)
+            change = self.scores(direction) - self.scores(direction) @ np.exp(scores - log_z)
+            assert slopes == pytest.approx(biased @ change, abs=1e-9)
 
 
-def check_sums(seed):
+def check_sums(seed, spread=1):
     case = Case(seed)
-    case.check(case.counter, case.allowed)
+    case.check(case.counter, case.allowed, spread)
 
 
 def check_maxima(seed):
@@ -67,6 +68,12 @@ def check_maxima(seed):
 @pytest.mark.parametrize("seed", range(80))
 def test_sums_match_enumeration(seed):
     check_sums(seed)
+
+
+@pytest.mark.parametrize("seed", range(200, 260))
+def test_pruned_sums_of_very_unequal_terms_match_enumeration(seed, monkeypatch):
+    monkeypatch.setattr(circuit, "_SMALL", 0)
+    check_sums(seed, spread=300)
 
 
 @pytest.mark.parametrize("seed", range(100, 150))

@@ -1,0 +1,140 @@
+"""Whole fits by lifted counting: against the slow solver, and on domains far beyond it."""
+
+from random import Random
+
+import pytest
+from scipy.optimize import fsolve
+
+from pci_bridge.api.knowledge import load_knowledge, parse_knowledge
+from pci_bridge.maxent.conflict import Conflicting
+from pci_bridge.maxent.engine import maximise_entropy
+from pci_bridge.maxent.lifted.counter import Obstacle, plan_lifted
+from tests.oracles.maxent import SlowModel
+from tests.oracles.relational import random_base, random_query
+
+SEMANTICS = ["aggregating", "grounding"]
+
+
+def check_fit(seed, semantics):
+    rng = Random(seed)
+    base = random_base(rng, worlds=2**7)
+    while isinstance(plan_lifted(base.signature, base.conditionals, 1), Obstacle):
+        base = random_base(rng, worlds=2**7)
+    slow = SlowModel(base, semantics)
+    if not slow.consistent:
+        with pytest.raises(Conflicting):
+            maximise_entropy(base, semantics)
+        return
+    model = maximise_entropy(base, semantics)
+    assert model.method == "lifted" or not any(r.variables for r in model.solution.problem.rows)
+    for variables in (0, 0, 2, 3):
+        query = random_query(rng, base.signature, variables)
+        assert model.probability(query) == pytest.approx(slow.probability(query), abs=1e-9)
+
+
+@pytest.mark.parametrize("semantics", SEMANTICS)
+@pytest.mark.parametrize("seed", range(20))
+def test_fits_match_the_slow_solver(seed, semantics):
+    check_fit(seed, semantics)
+
+
+def fitted(name, size, semantics="aggregating"):
+    base = load_knowledge(name)
+    model = maximise_entropy(base.resized({base.signature.sorts[0].name: size}), semantics)
+    assert model.method == "lifted"
+    return model
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "values"),
+    [
+        ("misanthrope", 4, {"likes(b,c)": 0.622990035}),
+        ("misanthrope", 1000, {"likes(b,c)": 0.587101307, "likes(b,a)": 0.179821302}),
+        ("misanthrope", 10**6, {"likes(b,c)": 0.586994925, "likes(b,a)": 0.180021127}),
+        ("monkeys", 3, {"hungry(andy)": 0.511903489, "hungry(charly)": 0.694293218}),
+        ("monkeys", 100, {"hungry(andy)": 0.007075867, "feeds(andy,bobby)": 0.102703159}),
+        ("monkeys", 10**4, {"hungry(andy)": 0.000057495, "feeds(andy,bobby)": 0.100019493}),
+        ("cold", 3, {"cold(anna) | cold(bob)": 0.205896002}),
+        ("cold", 100, {"cold(anna) | cold(bob)": 0.581401576, "contact(anna,bob)": 0.49998969}),
+    ],
+)
+def test_known_values(name, size, values):
+    model = fitted(name, size)
+    assert {query: model.probability(query) for query in values} == pytest.approx(values, abs=1e-9)
+
+
+def test_a_million_misanthropes_match_the_two_equations_for_their_pairs():
+    others = 10**6 - 1
+
+    def pairs(x, y):
+        """P(neither), P(the first likes), P(the second likes), P(both); y tilts the first."""
+        weights = [1, y * x**-0.9, x**-0.9, y * x**0.2]
+        return [weight / sum(weights) for weight in weights]
+
+    def residuals(unknowns):
+        with_a, without = pairs(*unknowns), pairs(unknowns[0], 1)
+        mixed = [one + (others - 1) / 2 * other for one, other in zip(with_a, without, strict=True)]
+        return [2 * mixed[3] / (mixed[1] + mixed[2] + 2 * mixed[3]) - 0.9, sum(with_a[1::2]) - 0.05]
+
+    with_a = pairs(*fsolve(residuals, [7, 0.05], xtol=1e-13))
+    model = fitted("misanthrope", others + 1)
+    assert model.probability("likes(b,a)") == pytest.approx(sum(with_a[2:]), abs=1e-11)
+
+
+def test_grounding_semantics_gives_the_misanthrope_one_answer_at_any_size():
+    model = fitted("misanthrope", 10**6, "grounding")
+    assert model.probability("likes(b,c)") == pytest.approx(0.58699481, abs=2e-8)
+    assert model.probability("likes(Person_77,a)") == pytest.approx(0.05, abs=1e-12)
+
+
+SMOKERS = """
+signature Person = {anna, bob}[1000] smokes(Person) cancer(Person) friends(Person, Person)
+conditionals
+  (cancer(X) | smokes(X))[0.3]  (cancer(X) | !smokes(X))[0.05]  (smokes(X))[0.2]
+  (smokes(Y) | friends(X,Y), smokes(X))[0.7] <X != Y>
+  (friends(X,Y) | friends(Y,X))[1]  (friends(X,Y))[0.01] <X != Y>
+"""
+
+
+@pytest.mark.parametrize(
+    "base",
+    [
+        parse_knowledge(SMOKERS),
+        load_knowledge("cold", domain={"Person": 1000}),
+        load_knowledge("elephant-keeper", domain={"Elephant": 300, "Keeper": 300}),
+        load_knowledge("elephant-keeper", domain={"Elephant": 100_000, "Keeper": 3}),
+    ],
+    ids=["smokers", "cold", "many keepers", "few keepers"],
+)
+def test_large_fits_give_each_conditional_its_probability(base):
+    model = maximise_entropy(base)
+    for each in base.conditionals:
+        assert model.probability(each) == pytest.approx(float(each.probability), abs=1e-9)
+
+
+def million(conditionals):
+    head = "signature S = {a, b}[1000000] p(S) q(S) r(S,S) conditionals "
+    return parse_knowledge(head + conditionals)
+
+
+@pytest.mark.parametrize("semantics", SEMANTICS)
+@pytest.mark.parametrize(
+    "clash",
+    [
+        "(r(X,Y) | r(Y,X))[0.9] (r(X,Y) | r(Y,X))[0.1]",
+        "(p(X))[0.5] (p(Y))[0.49999]",
+        "(p(X))[0.6] (q(X) | p(X))[1] (q(X))[0.5]",
+        "(r(X,Y) <=> !r(Y,X))[1]",
+    ],
+)
+def test_inconsistency_is_found_among_a_million(clash, semantics):
+    with pytest.raises(Conflicting) as caught:
+        maximise_entropy(million(clash), semantics)
+    assert caught.value.conflicts[0].conditionals == million(clash).conditionals
+
+
+@pytest.mark.parametrize("semantics", SEMANTICS)
+def test_forced_zeros_are_exact_among_a_million(semantics):
+    model = maximise_entropy(million("(r(X,Y))[0.3] (r(X,Y), r(Y,X))[0.3]"), semantics)
+    assert model.probability("r(a,b) | r(b,a)") == 1
+    assert model.probability("p(a) | r(a,b), !r(b,a)") is None
