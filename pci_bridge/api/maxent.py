@@ -11,7 +11,7 @@ from pci_bridge.api.knowledge import Knowledge, load_knowledge
 from pci_bridge.formats.rcl import parse_query
 from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
 from pci_bridge.logic.signature import Signature
-from pci_bridge.maxent.answering import Failure, answer, every_atom, under_each
+from pci_bridge.maxent.answering import Failure, answer, every_atom, gravest, under_each
 from pci_bridge.maxent.conflict import Conflict, Conflicting, allowed_range
 from pci_bridge.maxent.engine import Model, maximise_entropy
 from pci_bridge.maxent.explanation import explain as explain_model
@@ -88,7 +88,7 @@ def ask(
     job = _Job(stages, _read(queries, stages), bounds, explain, _chosen(semantics), memory_gb)
     answers = job.run()
     if not answers.methods:
-        raise _gravest(answers.failures.values())
+        raise gravest(answers.failures.values())
     return answers
 
 
@@ -128,7 +128,7 @@ def check(
         else:
             failures[under] = outcome
     if failures and all(conflicts.values()) and "aggregating" not in conflicts:
-        raise _gravest(failures.values())
+        raise gravest(failures.values())
     return Verdict(conflicts, failures, base.left_out)
 
 
@@ -265,13 +265,3 @@ def _chosen(semantics: str) -> tuple[Semantics, ...]:
         hint = did_you_mean(semantics, _CHOICES, f"choose among {', '.join(_CHOICES)}")
         raise InputError(f"unknown semantics {semantics!r}", hint)
     return _CHOICES[semantics]
-
-
-def _gravest(failures: Iterable[Failure]) -> Failure:
-    """Only if every semantics is inconsistent is the knowledge base called so."""
-    conflicts: list[Conflict] = []
-    for failure in failures:
-        if not isinstance(failure, Conflicting):
-            return failure
-        conflicts += failure.conflicts
-    return Conflicting(*conflicts)

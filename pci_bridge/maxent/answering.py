@@ -1,6 +1,6 @@
 """Put queries to a model, under each semantics that has one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from typing import TypeAlias
 
@@ -11,7 +11,7 @@ from pci_bridge.logic.formulas import TRUE, Atom, Formula, Is, Variable
 from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
 from pci_bridge.logic.signature import Signature
 from pci_bridge.maxent.backend import Method
-from pci_bridge.maxent.conflict import Conflicting
+from pci_bridge.maxent.conflict import Conflict, Conflicting
 from pci_bridge.maxent.engine import Model, aggregated
 from sp_reasoner.errors import Inconsistent, NotConverged, TooLarge
 
@@ -78,17 +78,33 @@ def under_each(
     knowledge: Sequence[KnowledgeBase],
     fit: Callable[[Semantics], Model],
 ) -> dict[Semantics, Model | Failure]:
-    """The model, or why there is none. Without individuals, one fit serves both semantics."""
+    """The model, or why there is none.
+
+    Without individuals one fit serves both semantics, and what is too large for aggregating is
+    too large for grounding.
+    """
     outcomes: dict[Semantics, Model | Failure] = {}
-    for each in semantics:
-        if outcomes and not any(base.signature.sorts for base in knowledge):
-            outcomes[each] = _relabelled(outcomes[semantics[0]], each)
+    propositional = not any(base.signature.sorts for base in knowledge)
+    for each in sorted(semantics):
+        first = outcomes.get("aggregating")
+        if first and (propositional or isinstance(first, TooLarge)):
+            outcomes[each] = _relabelled(first, each)
             continue
         try:
             outcomes[each] = fit(each)
         except (Inconsistent, TooLarge, NotConverged) as error:
             outcomes[each] = error
-    return outcomes
+    return {each: outcomes[each] for each in semantics}
+
+
+def gravest(failures: Iterable[Failure]) -> Failure:
+    """Only if every semantics is inconsistent is the knowledge base called so."""
+    conflicts: list[Conflict] = []
+    for failure in failures:
+        if not isinstance(failure, Conflicting):
+            return failure
+        conflicts += failure.conflicts
+    return Conflicting(*conflicts)
 
 
 def _relabelled(outcome: Model | Failure, semantics: Semantics) -> Model | Failure:

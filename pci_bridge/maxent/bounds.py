@@ -20,7 +20,7 @@ def bounds(solution: Solution, query: Query) -> Interval | None:
     was already impossible.
     """
     problem = solution.problem
-    stated, extra = dict(problem.stated), []
+    stated, extra = solution.stated, []
     if problem.semantics == "grounding" and not query.constants <= problem.named:
         # An extreme model may treat the query's individuals unlike the others.
         parts = problem.parts(problem.named | query.constants)

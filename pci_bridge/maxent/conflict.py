@@ -157,7 +157,7 @@ def _cheap_subsets(problem: Problem) -> Iterator[Subset]:
             trial = problem.about(kept + simple[start : start + step])
             if trial.start.cost:
                 kept = list(trial.knowledge.conditionals)
-    yield kept
+    yield list(_in_order(kept, conditionals))
 
 
 def allowed_range(problem: Problem, index: int) -> Range | None:

@@ -30,7 +30,12 @@ class Dual:
     backend: Backend
     prior: Floats  # (2, all rows)
     rows: NDArray[np.intp]
-    features: Floats  # (2, rows): 1 − d and −d
+    log_factors: Floats  # (2, rows): log(1 − d) and log d
+
+    @cached_property
+    def features(self) -> Floats:
+        """What a verified and a falsified instance add to f: 1 − d and −d."""
+        return np.exp(self.log_factors) * [[1], [-1]]
 
     @property
     def dense(self) -> bool:
@@ -64,7 +69,7 @@ class Point:
     def _log_sides(self) -> Floats:
         """log (1 − d)·E[verified] and log d·E[falsified], which the solution makes equal."""
         log_counts = self.distribution.log_counts[:, self.dual.rows]
-        return np.log(np.abs(self.dual.features)) + log_counts
+        return self.dual.log_factors + log_counts
 
     @cached_property
     def log_scales(self) -> Floats:
@@ -110,8 +115,9 @@ def descend(dual: Dual) -> Iterator[Point]:
     if point.residual > SOLVED:
         point = _first_guess(point)
         yield point
-    reach = 4.0
-    while point.residual > SOLVED:
+    reach, length = 4.0, 0.0
+    # Long steps at a tiny residual are still placing some tiny probability.
+    while point.residual > (SOLVED if length < 1e-4 or not dual.dense else SOLVED / 100):
         # Levenberg's ridge holds a step near `reach`, and makes redundant rows harmless.
         step = _newton_step(point, ridge=np.abs(point.gradient).max() / (4 * reach))
         better, share = _line_search(point, step)

@@ -31,7 +31,7 @@ def separating_weights(backend: Backend, size: int, stated: Statements) -> Integ
     Every model has E[λ·f] = 0, so it gives the worlds below 0 no probability. If there are no
     such weights, the features f(ω) positively span a subspace, and some model is positive on all.
     """
-    program = _Program(backend, size, list(stated), whole_features(stated))
+    program = _Program(backend, size, list(stated), _features(stated))
     if not program.spanned:
         return None
     program.aim_against_basis()
@@ -46,7 +46,7 @@ def extremes(
 
     With the premise's mass set to 1 (Charnes and Cooper), the probability is the verified mass.
     """
-    forms = np.column_stack([whole_features(stated), np.array([1, 1], object)])
+    forms = np.column_stack([_features(stated), np.array([1, 1], object)])
     program = _Program(backend, size, [*stated, query], forms)
     if not program.aim_at_last_row() or program.make_feasible() is not None:
         return None
@@ -69,7 +69,7 @@ def _best_counts(backend: Backend, weights: Integers) -> Integers:
     return backend.heaviest(rounded - 1e-15 * np.abs(rounded)).astype(object)
 
 
-def whole_features(stated: Statements) -> Integers:
+def _features(stated: Statements) -> Integers:
     """(1 − d, −d) for each row, times the denominator of d."""
     pairs = [(d.denominator - d.numerator, -d.numerator) for d in stated.values()]
     return np.array(pairs, object).reshape(-1, 2).T

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from math import log
 
 import numpy as np
 from attrs import evolve, frozen
@@ -14,7 +15,7 @@ from pci_bridge.maxent.backend import Backend, Distribution
 from pci_bridge.maxent.newton import ACCEPTED, Dual, Point, descend
 from pci_bridge.maxent.planner import choose_backend
 from pci_bridge.maxent.simplex import Integers, Statements, as_floats, best_score
-from pci_bridge.maxent.zeros import NEAR, find_proof, one_sided_proof, rules_out_zeros
+from pci_bridge.maxent.zeros import NEAR, find_proof, one_sided_proof, repeated_row, rules_out_zeros
 from sp_reasoner.errors import NotConverged
 
 _STEPS_BEFORE_DOUBT, _STEPS = 40, 1000
@@ -89,6 +90,7 @@ class Solution:
 
     problem: Problem
     proofs: tuple[Floats, ...]
+    stated: Statements  # less any rows that repeat others but for rounding
     point: Point
 
     @property
@@ -128,16 +130,21 @@ def solve(problem: Problem) -> Solution | Clash:
 def settle(problem: Problem) -> Solution | Clash:
     """Remove every world that no model allows. The fit that comes with it may be unfinished."""
     proofs = problem.earlier.proofs if problem.earlier else ()
-    backend, size = problem.start, len(problem.rows)
+    backend, stated = problem.start, dict(problem.stated)
     while True:
-        possible = backend.weigh(np.zeros((2, size))).log_counts > -np.inf
+        possible = backend.weigh(np.zeros((2, len(problem.rows)))).log_counts > -np.inf
         if starved := _without_premise(problem, possible):
             return _clash(problem, proofs, starved[:1])
-        proof = one_sided_proof(possible, problem.stated)
+        proof = one_sided_proof(possible, stated)
         if proof is None:
-            point, proof = _probe(problem, backend, possible[0])
+            point, proof = _probe(
+                problem, backend, {r: stated[r] for r in stated if possible[0, r]}
+            )
             if proof is None:
-                return Solution(problem, proofs, point)
+                return Solution(problem, proofs, stated, point)
+        if (row := repeated_row(backend, proof)) is not None:
+            del stated[row]
+            continue
         proofs += (as_floats(proof),)
         if best_score(backend, proof) < 0:
             return _clash(problem, proofs, [])
@@ -157,13 +164,12 @@ def _without_premise(problem: Problem, possible: Floats) -> list[int]:
     return [at for at in np.flatnonzero(~alive) if count_instances(conditionals[at], signature)]
 
 
-def _probe(problem: Problem, backend: Backend, live: Floats) -> tuple[Point, Integers | None]:
+def _probe(problem: Problem, backend: Backend, stated: Statements) -> tuple[Point, Integers | None]:
     """Fit for a while. Only if that leaves a doubt, look for a proof of further zeros."""
-    stated = {row: d for row, d in problem.stated.items() if live[row]}
     ratios = [d.as_integer_ratio() for d in stated.values()]
-    features = np.array([[(b - a) / b for a, b in ratios], [-a / b for a, b in ratios]])
+    logs = np.array([[_log(b - a, b) for a, b in ratios], [_log(a, b) for a, b in ratios]])
     rows = np.array(list(stated), np.intp)
-    steps = descend(Dual(backend, np.zeros((2, len(problem.rows))), rows, features))
+    steps = descend(Dual(backend, np.zeros((2, len(problem.rows))), rows, logs))
     near = before = last = next(steps)
     for point in islice(steps, _STEPS_BEFORE_DOUBT):
         near, before, last = near if near.residual <= NEAR else point, last, point
@@ -189,6 +195,12 @@ def _clash(problem: Problem, proofs: Sequence[Floats], starved: list[int]) -> Cl
     for proof in proofs:
         used[: proof.shape[1]] |= proof.any(axis=0)
     return Clash(frozenset([*starved, *problem.origins[used[problem.first_row :]]]))
+
+
+def _log(numerator: int, denominator: int) -> float:
+    """Accurate to the last digit where the ratio fits a float, and finite where it does not."""
+    ratio = numerator / denominator
+    return log(ratio) if ratio > 1e-300 else log(numerator) - log(denominator)
 
 
 def _last(points: Iterator[Point]) -> Point:

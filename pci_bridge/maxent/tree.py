@@ -139,7 +139,8 @@ class TreeDistribution:
 
     def slopes(self, directions: Floats) -> Floats:
         changes = self.backend.totals(self.calibration.covariance(self.backend.scores(directions)))
-        return changes / np.maximum(self._counts, 1e-308)
+        # A count too faint for floats is taken to move with its own weight alone.
+        return np.divide(changes, self._counts, out=directions.copy(), where=self._counts > 1e-290)
 
     def log_odds(self, query: Query) -> tuple[float, float]:
         backend, formulas = self.backend, (query.consequent, query.antecedent)

@@ -4,7 +4,7 @@ Weights under which the best world scores 0, and whose expected score the condit
 prove that every world below 0 is impossible. Such a *proof* is checked in exact integers.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from math import lcm
 
@@ -21,7 +21,6 @@ from pci_bridge.maxent.simplex import (
     Statements,
     best_score,
     separating_weights,
-    whole_features,
 )
 from pci_bridge.maxent.tree import TreeBackend
 from sp_reasoner.errors import NotConverged
@@ -60,6 +59,16 @@ def one_sided_proof(possible: Floats, stated: Statements) -> Integers | None:
     return weights.astype(object) if weights.any() else None
 
 
+def repeated_row(backend: Backend, proof: Integers) -> int | None:
+    """A row that follows from the others to 14 digits, if that is all that a proof shows.
+
+    Three values that each have the probability 0.3333333333333333 are no contradiction.
+    """
+    if best_score(backend, -(10**14) * proof - np.abs(proof)) > 0:
+        return None
+    return int(np.argmax(np.abs(proof).sum(axis=0)))
+
+
 def find_proof(
     backend: Backend, rules: Sequence[Query], stated: Statements, suspects: Sequence[int]
 ) -> Integers | None:
@@ -80,22 +89,30 @@ def find_proof(
 def _confirm(backend: TreeBackend, stated: Statements, multipliers: Floats) -> Integers | None:
     """Turn HiGHS's verdict into a proof, or refute it, on the few rows that it rests on."""
     ratios = multipliers / np.abs(multipliers).max()
-    used = {row: ratio for row, ratio in zip(stated, ratios, strict=True) if ratio}
+    used = {row: Fraction(ratio) for row, ratio in zip(stated, ratios, strict=True) if ratio}
     support = {row: stated[row] for row in used}
     if len(used) > EXACT_ROWS:
-        for denominator in (10**4, 10**8, 10**16):
-            exact = [
-                Fraction(ratio).limit_denominator(denominator) / stated[row].denominator
-                for row, ratio in used.items()
-            ]
-            weights = np.zeros((2, backend.size), object)
-            weights[:, list(used)] = _whole(np.array(exact) * whole_features(support))
-            if best_score(backend, weights) <= 0 < best_score(backend, -weights):
-                return weights
+        # Either every world is well below 0, or the multipliers are simple fractions.
+        plain = _weights(backend.size, support, used.values())
+        if 10**9 * best_score(backend, plain) < -np.abs(plain).max():
+            return plain
+        simple = _weights(
+            backend.size, support, [r.limit_denominator(10**5) for r in used.values()]
+        )
+        if best_score(backend, simple) <= 0 < best_score(backend, -simple):
+            return simple
     if len(used) > 4 * EXACT_ROWS:
         problem = f"not converged: {len(used)} conditionals come within rounding error of a clash"
         raise NotConverged(problem, "move their probabilities apart, or state the zeros as rules")
     return separating_weights(backend, backend.size, support)
+
+
+def _weights(size: int, stated: Statements, multipliers: Iterable[Fraction]) -> Integers:
+    """λ·f, in integers."""
+    weights = np.zeros((2, size), object)
+    for (row, probability), multiplier in zip(stated.items(), multipliers, strict=True):
+        weights[:, row] = multiplier * (1 - probability), -multiplier * probability
+    return _whole(weights)
 
 
 def _groups(rules: Sequence[Query], rows: Sequence[int]) -> Iterator[list[int]]:

@@ -1,0 +1,132 @@
+"""Maximum entropy on ground knowledge bases: chains, grids, dense cliques and real tables."""
+
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import combinations, pairwise, product
+from random import Random
+
+import numpy as np
+
+from benchmarks.harness import DATA, SPR, Row, duration, seconds, whole_process, within
+from pci_bridge.api.bayes import load_table
+from pci_bridge.api.knowledge import parse_knowledge
+from pci_bridge.api.maxent import ask, check, fit
+from pci_bridge.logic.formulas import And, Atom, Is
+from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
+from pci_bridge.logic.signature import Predicate, Signature
+from pci_bridge.logic.tables import truth_table
+
+FRIENDSHIP = """
+signature
+  Person = {a, b, c, d, e}
+  friend(Person, Person)
+conditionals
+  (friend(X,Y) | friend(Y,X))[0.9] <X != Y>
+  (friend(X,Z) | friend(X,Y), friend(Y,Z))[0.7] <X != Y, Y != Z, X != Z>
+"""
+
+
+def chain(atoms: int, more: str = "") -> KnowledgeBase:
+    links = (f"(x{i + 1} | x{i})[0.8]" for i in range(1, atoms))
+    return parse_knowledge("\n".join(["(x1)[0.3]", *links, more]))
+
+
+def grid(side: int) -> KnowledgeBase:
+    random = Random(0)
+    edges = [(f"x{i}_{j}", f"x{i}_{j + 1}") for i in range(side) for j in range(side - 1)]
+    edges += [(f"x{i}_{j}", f"x{i + 1}_{j}") for i in range(side - 1) for j in range(side)]
+    return parse_knowledge("\n".join(f"({b} | {a})[0.{random.randint(55, 75)}]" for a, b in edges))
+
+
+def dense(atoms: int, conditionals: int, width: int) -> KnowledgeBase:
+    """Conditionals on random atoms, read off a random distribution so that they are consistent."""
+    random = np.random.default_rng(0)
+    names = [Atom(f"x{i}") for i in range(atoms)]
+    scopes = random.permutation(list(combinations(range(atoms), width)))[:conditionals]
+    sample = random.random((4000, atoms)) < random.random((8, atoms))[random.integers(8, size=4000)]
+    rules = []
+    for head, *body in random.permuted(scopes, axis=1):
+        share = sample[sample[:, body].all(axis=1), head].mean()
+        rules.append(Conditional(names[head], And(tuple(names[i] for i in body)), round(share, 3)))
+    return KnowledgeBase(Signature(predicates=[Predicate(a.predicate) for a in names]), rules)
+
+
+def soybean() -> KnowledgeBase:
+    """The class prior and (attribute | class, previous attribute), with add-one smoothing."""
+    table = load_table(next((DATA / "tables").glob("soybean*")))
+    facts = [[Is(Atom(each.name), state) for state in each.states] for each in table.columns]
+    target = len(facts) - 1
+    families = [(target,), (target, 0), *((target, *pair) for pair in pairwise(range(target)))]
+    rules = []
+    for *parents, child in families:
+        seen = Counter(map(tuple, table.codes[:, [*parents, child]].tolist()))
+        for states in product(*(range(len(facts[each])) for each in parents)):
+            premise = And(tuple(facts[p][s] for p, s in zip(parents, states, strict=True)))
+            counts = [1 + seen[*states, state] for state in range(len(facts[child]))]
+            for fact, count in zip(facts[child], counts, strict=True):
+                rules.append(Conditional(fact, premise, Fraction(count, sum(counts))))
+    predicates = [Predicate(each.name, values=each.states) for each in table.columns]
+    return KnowledgeBase(Signature(predicates=predicates), rules)
+
+
+def against_cvxpy(work: str, base: KnowledgeBase) -> Row:
+    """Accuracy is the worst gap between a conditional's probability and the stated one."""
+    import cvxpy
+
+    axes = [Atom(each.name) for each in base.signature.predicates]
+    premises, verified = (
+        np.array([truth_table(formula, axes, base.signature).ravel() for formula in formulas])
+        for formulas in (
+            [each.antecedent for each in base.conditionals],
+            [And((each.antecedent, each.consequent)) for each in base.conditionals],
+        )
+    )
+    stated = np.array([float(each.probability) for each in base.conditionals])
+    p = cvxpy.Variable(premises.shape[1])
+    constraints = [cvxpy.sum(p) == 1, (verified - stated[:, None] * premises) @ p == 0]
+    problem = cvxpy.Problem(cvxpy.Maximize(cvxpy.sum(cvxpy.entr(p))), constraints)
+    theirs = seconds(lambda: problem.solve(solver="CLARABEL"), repeats=1)
+    their_gap = np.abs((verified @ p.value) / (premises @ p.value) - stated).max()
+    ours, model = seconds(lambda: fit(base)), fit(base)
+    gap = np.abs([model.probability(each) for each in base.conditionals] - stated).max()
+    return Row(
+        work,
+        f"{duration(ours)}, off by {gap:.0e}",
+        f"cvxpy with Clarabel: {duration(theirs)}, off by {their_gap:.0e}",
+        "50x faster, and more accurate",
+        bool(50 * ours <= theirs and gap < their_gap),
+    )
+
+
+def solving(base: KnowledgeBase, query: str, repeats: int = 3) -> float:
+    """Both semantics and one query, from the parsed knowledge base."""
+    return seconds(lambda: ask(base, query), repeats)
+
+
+def run() -> Iterator[Row]:
+    for atoms, limit in ((24, 0.05), (1000, 1), (10_000, 10)):
+        yield within(f"Chain of {atoms:,} atoms", solving(chain(atoms), f"x{atoms} | x1"), limit)
+    yield Row("Chain of 100,000 atoms", duration(solving(chain(100_000), "x100000 | x1", 1)))
+    model, random = fit(chain(10_000)), Random(0)
+    queries = ["x{} | x{}".format(*random.sample(range(1, 10_001), 2)) for _ in range(200)]
+    elapsed = seconds(lambda: ask(model, queries), 1)
+    yield Row("A query across the cliques of 10,000 atoms", duration(elapsed / len(queries)))
+    yield within("10 x 10 grid of atoms", solving(grid(10), "x9_9 | x0_0"), 1)
+    yield against_cvxpy("16 atoms, densely connected", dense(16, 32, 3))
+    yield Row("16 atoms, every pair linked", duration(solving(dense(16, 120, 2), "x0")))
+    yield Row("20 atoms, every pair linked", duration(solving(dense(20, 190, 2), "x0", 1)))
+    friends = parse_knowledge(FRIENDSHIP)
+    yield within("Friendship, symmetric and transitive, 5 people", solving(friends, "friend(a,b)"), 1)
+
+    forced = chain(200, "(y | x100)[0.5] (y, x50 | x100)[0.5]")
+    elapsed = seconds(lambda: ask(forced, "x50 | y", bounds=True))
+    yield Row("Forced zeros and bounds, 200 atoms", duration(elapsed))
+    clashing = chain(200, "(x100)[0.9] (x101)[0.1]")
+    yield Row("A minimal conflict, 200 atoms", duration(seconds(lambda: check(clashing))))
+    if DATA.is_dir():
+        base = soybean()
+        work = f"{len(base.conditionals):,} conditionals from the soybean table"
+        yield within(work, seconds(lambda: fit(base)), 1)
+        refusal, _ = whole_process(SPR, "maxent", f"{DATA}/knowledge/Boodtype.rcl", exit_code=4)
+        yield within("Refusing Boodtype.rcl, whole process", refusal, 2)
