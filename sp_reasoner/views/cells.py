@@ -84,3 +84,10 @@ def spell(cell: Cell, digits: int = 4) -> str:
         case int() | Integral():  # counts of worlds can have more digits than `str` allows
             return str(cell) if abs(int(cell)) < 10**30 else f"{Decimal(cell):.4e}"
     return number(cell, digits)
+
+
+def describe_bounds(bounds: tuple[float, float]) -> str:
+    """The key to the band behind a set of bars."""
+    lower, upper = map(number, bounds)
+    allowed = f"only {lower}" if lower == upper else f"{lower} to {upper}"
+    return f"Bounds: the knowledge allows {allowed}."

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from attrs import evolve, frozen
 
-from sp_reasoner.views.cells import visible, width_of
+from sp_reasoner.views.cells import visible, width_of, wrap
 from sp_reasoner.views.document import Diagram
 from sp_reasoner.views.layout import Direction, Label, Page, Panel, Role, lay_out
 
@@ -25,6 +25,7 @@ FREE_PAGE = Page(width=130, gap=2)
 
 _PADDING = 0.6
 _MARGIN = 1.0
+_BETWEEN_PANELS = 2.0
 _LINE_PITCH = {Direction.ACROSS: 1.9, Direction.DOWN: 3.0}
 
 
@@ -95,11 +96,16 @@ def poster(diagrams: Iterable[Diagram], direction: Direction | None) -> Drawing:
     """Alignments one under another, with their captions and the key."""
     parts: list[Drawing] = []
     for diagram in diagrams:
-        if caption := visible(diagram.caption):
-            label = Label(0, 0, caption, width_of(caption), "plain")
-            parts.append(Drawing([_box(label, 0)]))
+        if diagram.caption:
+            parts.append(_caption(diagram.caption))
         parts += draw(diagram, FREE_PAGE, direction)
     return _stack([*parts, key()])
+
+
+def _caption(text: str) -> Drawing:
+    lines = wrap(visible(text), FREE_PAGE.width)
+    labels = [Label(0, y, line, width_of(line), "plain") for y, line in enumerate(lines)]
+    return Drawing([_box(label, BOX_HEIGHT) for label in labels])
 
 
 def _stack(parts: Iterable[Drawing]) -> Drawing:
@@ -109,7 +115,7 @@ def _stack(parts: Iterable[Drawing]) -> Drawing:
     for part in parts:
         boxes += [evolve(box, y=box.y + top) for box in part.boxes]
         lines += [(x1, y1 + top, x2, y2 + top) for x1, y1, x2, y2 in part.lines]
-        top += part.height
+        top += part.height + _BETWEEN_PANELS * bool(part.lines)
     return Drawing(boxes, lines)
 
 

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from sp_reasoner.views import drawing
-from sp_reasoner.views.cells import spell, visible
+from sp_reasoner.views.cells import describe_bounds, spell, visible
 from sp_reasoner.views.document import Bars, Plot
 from sp_reasoner.views.fonts import MONO, SANS, families_for
 
@@ -103,7 +103,7 @@ def _fill(text: str, width: int) -> str:
 def _height_inches(chart: Plot | Bars) -> float:
     if isinstance(chart, Plot):
         return 3.5 + 0.22 * math.ceil(len(chart.curves) / _legend_columns(chart))
-    return 0.9 + 0.3 * len(chart.values)
+    return 1.1 + 0.3 * len(chart.values)
 
 
 def _legend_columns(plot: Plot) -> int:
@@ -139,6 +139,7 @@ def _plot(plot: Plot, axes: Axes) -> None:
 def _bars(bars: Bars, axes: Axes) -> None:
     if bars.bounds:
         axes.axvspan(*bars.bounds, facecolor="#E2E8F0", edgecolor="#94A3B8", zorder=0)
+        axes.set_xlabel(describe_bounds(bars.bounds), fontsize="small")
     places = range(len(bars.values))
     axes.barh(places, [value or 0 for _, value in bars.values], height=0.6, color=drawing.PALETTE)
     axes.set_yticks(places, [_fill(name, 30) for name, _ in bars.values])

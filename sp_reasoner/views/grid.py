@@ -7,7 +7,7 @@ from typing import Self, TypeAlias
 from attrs import evolve, frozen
 
 from sp_reasoner.views.cells import spell, visible, width_of, wrap
-from sp_reasoner.views.document import Table
+from sp_reasoner.views.document import Cell, Flagged, Table
 
 Lines: TypeAlias = Sequence[Sequence[str]]
 
@@ -24,15 +24,10 @@ class Grid:
 
     @classmethod
     def of(cls, table: Table) -> Self:
-        def numeric(index: int) -> bool:
-            cells = [row[index] for row in table.rows if row[index] is not None]
-            return not cells or not all(isinstance(cell, str) for cell in cells)
-
-        return cls(
-            [list(map(visible, table.columns))],
-            [[spell(cell, table.digits) for cell in row] for row in table.rows],
-            [numeric(index) for index in range(len(table.columns))],
-        )
+        columns = [[row[index] for row in table.rows] for index in range(len(table.columns))]
+        spelled = [_spell_column(column, table.digits) for column in columns]
+        head = [list(map(visible, table.columns))]
+        return cls(head, list(zip(*spelled, strict=True)), list(map(_is_numeric, columns)))
 
     def widths(self) -> list[int]:
         """The width of each column's longest line."""
@@ -53,6 +48,18 @@ class Grid:
         caps = (cap for cap in range(width, _NARROWEST_TEXT, -1) if sum(capped(cap)) <= room)
         rooms = capped(next(caps, _NARROWEST_TEXT))
         return evolve(self, head=_fold(self.head, rooms), body=_fold(self.body, rooms))
+
+
+def _spell_column(cells: Sequence[Cell], digits: int) -> list[str]:
+    """Where some numbers carry a mark, the others leave room for it, so the digits stay in line."""
+    marks = [" " * (1 + width_of(cell.mark)) for cell in cells if isinstance(cell, Flagged)]
+    room = max(marks, default="")
+    return [spell(cell, digits) + ("" if isinstance(cell, Flagged) else room) for cell in cells]
+
+
+def _is_numeric(cells: Sequence[Cell]) -> bool:
+    present = [cell for cell in cells if cell is not None]
+    return not present or not all(isinstance(cell, str) for cell in present)
 
 
 def _longest_word(text: str) -> str:

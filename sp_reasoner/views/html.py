@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from sp_reasoner.views import drawing
-from sp_reasoner.views.cells import spell, visible, visible_lines
+from sp_reasoner.views.cells import describe_bounds, spell, visible, visible_lines
 from sp_reasoner.views.document import Diagram, Plot, Section, Table
 from sp_reasoner.views.grid import Grid
 from sp_reasoner.views.layout import Direction, Page
@@ -56,6 +56,7 @@ def _environment() -> Environment:
         text=lambda text: "\n".join(visible_lines(text)),
         percent=lambda share: f"{100 * min(max(float(share), 0), 1):.2f}%",
         spell=spell,
+        describe_bounds=describe_bounds,
         curves=_curves,
     )
     return environment

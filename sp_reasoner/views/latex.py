@@ -97,7 +97,7 @@ def _table(grid: Grid) -> str:
         widest = [max(column, key=width_of) for column in zip(*grid.body, strict=True)]
         lines = [_row(widest, r"\kill"), *head, r"\endhead", *body]
         table = _environment("longtable", lines, f"[l]{{{columns}}}")
-    return f"{{{_font_size(_TABLE_POINTS * scale)}\\tabcolsep.65em\n{table}}}"
+    return f"{{{_font_size(_TABLE_POINTS * scale)}\\tabcolsep.65em\n{table}}}\\medskip"
 
 
 def _row(cells: Sequence[str], end: str = r"\\") -> str:

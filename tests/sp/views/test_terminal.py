@@ -74,3 +74,8 @@ def test_colour_adds_nothing_but_colour():
     document = showing(SMOKE, blocks.Table(["p"], [[0.5]])).document()
     coloured = to_text(document, Screen(colour=True))
     assert coloured != to_text(document) == re.sub("\x1b\\[[0-9;]*m", "", coloured)
+
+
+def test_a_mark_does_not_push_digits_out_of_line():
+    table = blocks.Table(["p"], [[blocks.Flagged(0.25, "!")], [0.5]])
+    assert lines_of(table)[2:] == ["0.2500 !", "0.5000"]
