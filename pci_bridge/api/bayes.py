@@ -20,6 +20,7 @@ from pci_bridge.formats import tables
 from pci_bridge.formats.bif import parse_bif
 from pci_bridge.formats.evidence import observation, parse_evidence, parse_questions
 from pci_bridge.logic.formulas import Formula, atoms
+from sp_reasoner.errors import InputError
 from sp_reasoner.files import Source, locate, read_text
 from sp_reasoner.limits import MEMORY_GB
 from sp_reasoner.text import Text
@@ -115,7 +116,13 @@ def infer(
     texts = _texts(queries, "query")
     asked = [each for text in texts for each in parse_questions(text, prior).items()]
     needed = [atom.predicate for _, query in asked for atom in query.atoms]
-    found = _condition(model, prior, evidence, needed, memory_gb)
+    try:
+        found, notes = condition(prior, evidence, memory_gb), prior.notes
+    except TooWide:
+        if not needed:
+            raise
+        found = _condition_part(model, evidence, needed, memory_gb)
+        notes = (*prior.notes, "The whole model is too large, so what cannot matter is left out.")
     answers = [
         Answer(typed, found.probability(query.consequent, query.antecedent))
         for typed, query in asked
@@ -126,7 +133,7 @@ def infer(
         found.log_evidence,
         found.marginals(),
         tuple(answers),
-        found.prior.notes,
+        notes,
     )
 
 
@@ -144,13 +151,13 @@ def independence(
     True
     """
     model, variables, conditions = load_model(model), labels(variables), labels(conditions)
-    prior = _distribution(model, memory_gb)
-    evidence = _evidence(given, prior)
-    found = _condition(model, prior, evidence, [*variables, *conditions], memory_gb)
+    if len(variables) < 2:
+        raise InputError("independence needs two variables or more", "write them like: a, b | c")
+    evidence = _evidence(given, _distribution(model, memory_gb))
+    found = _condition_part(model, evidence, [*variables, *conditions], memory_gb)
     dependence = measure_dependence(found, variables, conditions)
-    shown = tuple(map(written, evidence))
-    name = PurePath(prior.name).name
-    return Independence(name, shown, variables, conditions, dependence, prior.notes)
+    name, shown = PurePath(found.prior.name).name, tuple(map(written, evidence))
+    return Independence(name, shown, variables, conditions, dependence, found.prior.notes)
 
 
 def _distribution(model: Network | DataTable, memory_gb: float) -> Distribution:
@@ -169,21 +176,10 @@ def _evidence(given: Evidence, prior: Distribution) -> list[Formula]:
     return [parse_evidence(text, prior) for text in _texts(given, "given")]
 
 
-def _condition(
-    model: Network | DataTable,
-    prior: Distribution,
-    evidence: Sequence[Formula],
-    needed: Sequence[str],
-    memory_gb: float,
+def _condition_part(
+    model: Network | DataTable, evidence: Sequence[Formula], names: Sequence[str], memory_gb: float
 ) -> Conditioned:
-    """A network that is too large as a whole may still answer a question about a part."""
-    try:
-        return condition(prior, evidence, memory_gb)
-    except TooWide:
-        if not needed or not isinstance(model, Network):
-            raise
-    part = model.ancestral([*needed, *(atom.predicate for atom in atoms(*evidence))])
-    note = (
-        "The whole network is too large, so variables that cannot affect the answer are left out."
-    )
-    return condition(evolve(part, notes=(*part.notes, note)).distribution, evidence, memory_gb)
+    """Condition only the part of a model that these variables and the evidence depend on."""
+    names = [*names, *(atom.predicate for atom in atoms(*evidence))]
+    part = model.ancestral(names) if isinstance(model, Network) else model.only(names)
+    return condition(_distribution(part, memory_gb), evidence, memory_gb)

@@ -17,6 +17,8 @@ from pci_bridge.logic.formulas import Atom
 from pci_bridge.logic.signature import Predicate, Signature
 from sp_reasoner.limits import MEMORY_GB, require_memory
 
+_SMALL_TABLE = 2**20
+
 
 @frozen(eq=False)
 class Distribution:
@@ -75,8 +77,11 @@ def joint_distribution(table: DataTable, memory_gb: float = MEMORY_GB) -> Distri
     codes = table.codes % shape
     weights = np.ones(len(table)) if table.weights is None else table.weights
     weights, by_row, row = weights / weights.sum(), len(table) * sum(shape), len(columns)
-    require_memory(BYTES_PER_ENTRY * min(prod(shape), by_row), memory_gb, "the joint table")
-    if prod(shape) <= by_row and len(shape) < 32:
+    dense = prod(shape) <= max(by_row, _SMALL_TABLE) and len(shape) < 32
+    require_memory(
+        BYTES_PER_ENTRY * (prod(shape) if dense else by_row), memory_gb, "the joint table"
+    )
+    if dense:
         joint = np.zeros(shape)
         np.add.at(joint, tuple(codes.T), weights)
         tables = [Factor(tuple(range(row)), log(joint))]

@@ -9,7 +9,6 @@ from pci_bridge.bayes.inference import Conditioned
 from pci_bridge.bayes.variables import require_distinct
 from pci_bridge.factors.arrays import Floats
 from pci_bridge.factors.queries import log_joint
-from sp_reasoner.errors import InputError
 
 TOLERANCE = 1e-9
 """On the ratio of the two sides, so that rare events count as much as common ones."""
@@ -32,8 +31,6 @@ def measure_dependence(
     model: Conditioned, variables: Sequence[str], conditions: Sequence[str]
 ) -> Dependence:
     """Compare the two sides in every possible state of the conditions."""
-    if len(variables) < 2:
-        raise InputError("independence needs two variables or more", "write them like: a, b | c")
     require_distinct([*variables, *conditions], "variable")
     scope = tuple(map(model.prior.index, [*conditions, *variables]))
     table = log_joint(model.calibration, scope, model.memory_gb)

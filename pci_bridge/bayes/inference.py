@@ -30,6 +30,7 @@ class Conditioned:
     """A distribution given some evidence, which is possible."""
 
     prior: Distribution
+    evidence: Sequence[Formula]
     calibration: Calibration
     memory_gb: float
 
@@ -53,10 +54,13 @@ class Conditioned:
     def probability(self, formula: Formula, premise: Formula = TRUE) -> float | None:
         """P(formula | premise, e), or None where the premise is impossible."""
         prior, axes = self.prior, atoms(formula)
-        if premise == TRUE and len(axes) == 1:
-            marginal = self.calibration.tree.table(self.calibration.marginals, prior.atoms[axes[0]])
-            truths = truth_table(formula, axes, prior.signature)
-            return float((marginal * truths).sum() / marginal.sum())
+        if len(axes) == 1 and all(len(atoms(each)) == 1 for each in conjuncts(premise)):
+            found = self.calibration  # the usual question needs no other tree
+            if premise != TRUE:
+                found = _calibrate(prior, [*self.evidence, premise], self.memory_gb)
+            marginal = found.tree.table(found.marginals, prior.atoms[axes[0]])
+            holding = marginal * truth_table(formula, axes, prior.signature)
+            return float(holding.sum() / marginal.sum()) if marginal.any() else None
         verified, falsified = log_verified_and_falsified(
             self.calibration, formula, premise, prior.atoms, prior.signature, self.memory_gb
         )
@@ -79,7 +83,7 @@ def condition(
         )
         error.clash = clash
         raise error
-    return Conditioned(prior, calibration, memory_gb)
+    return Conditioned(prior, evidence, calibration, memory_gb)
 
 
 def written(evidence: Formula) -> str:

@@ -98,8 +98,12 @@ class DataTable:
 
     def without(self, names: Iterable[str]) -> "DataTable":
         """The other columns."""
-        kept = sorted(set(range(len(self.columns))) - set(map(self.index, names)))
-        if not kept:
+        dropped = set(map(self.index, names))
+        return self.only(name for at, name in enumerate(self.names) if at not in dropped)
+
+    def only(self, names: Iterable[str]) -> "DataTable":
+        """These columns, in the table's order."""
+        if not (kept := sorted(set(map(self.index, names)))):
             raise InputError("no column is left", "ignore fewer columns")
         columns = tuple(self.columns[each] for each in kept)
         return evolve(self, columns=columns, codes=self.codes[:, kept])

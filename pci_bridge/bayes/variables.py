@@ -1,8 +1,8 @@
 """Named variables with named states: the columns of a table, the nodes of a network."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 
+import numpy as np
 from attrs import field, frozen
 
 from sp_reasoner.errors import InputError, Place, did_you_mean
@@ -15,7 +15,8 @@ def label(value: object) -> str:
     >>> label(True), label(3), label("low")
     ('true', '3', 'low')
     """
-    return str(value).lower() if isinstance(value, bool) else tidy(str(value))
+    text = str(value).lower() if isinstance(value, bool | np.bool_) else str(value)
+    return text if text.isascii() else tidy(text)
 
 
 def labels(values: Iterable[object]) -> tuple[str, ...]:
@@ -24,9 +25,11 @@ def labels(values: Iterable[object]) -> tuple[str, ...]:
 
 
 def require_distinct(names: Iterable[str], kind: str, place: Place | None = None) -> None:
-    for name, times in Counter(names).items():
-        if times > 1:
+    seen = set()
+    for name in names:
+        if name in seen:
             raise InputError(f"the {kind} {name!r} is listed twice", "rename or remove one", place)
+        seen.add(name)
 
 
 def look_up(name: str, positions: Mapping[str, int], kind: str) -> int:

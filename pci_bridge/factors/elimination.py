@@ -83,7 +83,7 @@ def plan_cliques(
         plans.append(attempt(_least_fill))
     except TooWide as error:
         refusal = error
-    worthwhile = plans[0].entries // (500 * count) if plans else 3
+    worthwhile = plans[0].entries // (2500 * count) if plans else 3
     rules = [_jittered(seed) for seed in range(min(worthwhile, 3000 // count, 9))]
     if plans and plans[0].levels > 6 and plans[0].cost > 2 * plans[0].entries:
         rules.append(_shallow)

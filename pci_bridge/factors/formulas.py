@@ -31,7 +31,7 @@ def log_probability(
     """
     unused = count(len(calibration.tree.cardinalities))
     used = {atom: variables[atom] if atom in variables else next(unused) for atom in atoms(formula)}
-    factors = marginal_factors(calibration, used.values())
+    factors = marginal_factors(calibration, [used[each] for each in used if each in variables])
     for atom in (each for each in used if each not in variables):
         states = signature.states(atom)
         factors.append(Factor((used[atom],), np.full(states, -np.log(states))))

@@ -6,11 +6,12 @@ down. So nothing overflows, and only a probability below 1e-308 underflows.
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import prod
 
 import numpy as np
 from attrs import frozen
 
-from pci_bridge.factors.arrays import Floats, log
+from pci_bridge.factors.arrays import Floats, Scope, log
 from pci_bridge.factors.tree import Clique, JunctionTree
 
 _LOWEST = -1e300
@@ -59,6 +60,11 @@ class Calibration:
             table *= conditional
             step.scatter(np.add, table, changes)
         return changes[..., : self.tree.size]
+
+    def log_marginal(self, offset: int, scope: Scope) -> Floats:
+        """log P(scope), from the cells of a factor or a message."""
+        shape = self.tree.shape(scope)
+        return self._log_cell_marginals[offset : offset + prod(shape)].reshape(shape)
 
     def log_conditional(self, clique: Clique) -> Floats:
         """log P(residual | separator), as (residual states, separator states)."""

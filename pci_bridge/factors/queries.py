@@ -1,7 +1,7 @@
 """Questions put to a set of factors: any marginal, the likeliest worlds, many rows of evidence."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import count, takewhile
 
 import numpy as np
@@ -55,12 +55,15 @@ def log_partition(factors: Sequence[Factor], memory_gb: float = MEMORY_GB) -> fl
     return calibrate(factors, memory_gb).log_z
 
 
-def marginal_factors(calibration: Calibration, variables: Iterable[int]) -> list[Factor]:
+def marginal_factors(calibration: Calibration, variables: Collection[int]) -> list[Factor]:
     """Factors whose product is the marginal over `variables` and as few others as the tree allows.
 
-    They are P(residual | separator) for the cliques from each variable up to the root.
+    Failing one table that has them all, they are P(residual | separator) for the cliques from each
+    variable up to the root.
     """
     tree, needed = calibration.tree, set[int]()
+    if cover := tree.covering(variables):
+        return [Factor(cover[1], calibration.log_marginal(*cover))]
     for variable in variables:
         needed.update(takewhile(lambda index: index not in needed, tree.path_to_root(variable)))
     cliques = [tree.cliques[index] for index in sorted(needed)]

@@ -1,7 +1,7 @@
 """The junction tree of a set of scopes, compiled once for any number of propagations."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 from math import prod
@@ -57,6 +57,20 @@ class JunctionTree:
     def _homes(self) -> dict[int, int]:
         """For each variable, the clique that has it in its residual."""
         return {each: at for at, clique in enumerate(self.cliques) for each in clique.residual}
+
+    @cached_property
+    def _inputs(self) -> dict[int, list[Input]]:
+        """For each variable, the factors and messages that have it, narrowest first."""
+        inputs, having = [each for one in self.cliques for each in one.inputs], defaultdict(list)
+        for offset, scope in sorted(inputs, key=lambda each: len(each[1])):
+            for variable in scope:
+                having[variable].append((offset, scope))
+        return having
+
+    def covering(self, variables: Collection[int]) -> Input | None:
+        """The narrowest factor or message that has all these variables, if one does."""
+        candidates = min((self._inputs.get(each, []) for each in variables), key=len, default=[])
+        return next((each for each in candidates if set(each[1]).issuperset(variables)), None)
 
     def path_to_root(self, variable: int) -> Iterator[int]:
         """The highest clique that has a variable, and those above it."""

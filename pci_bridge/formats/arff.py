@@ -13,7 +13,7 @@ from sp_reasoner.limits import MEMORY_GB, require_memory
 from sp_reasoner.text import Text
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+" """.strip()
-_BEFORE_COMMENT = re.compile(rf"""(?:[^%'"]++|{_QUOTED}|['"])*+""")
+_BEFORE_COMMENT = re.compile(rf"""(?:[^%'"]++|{_QUOTED}|['"].*)*+""")
 _VALUE = re.compile(rf"\s*+(?:({_QUOTED})\s*+|([^,]*+)),")
 _WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _ATTRIBUTE = re.compile(

@@ -12,12 +12,13 @@ from pci_bridge.bayes.network import ROW_HINT, Network, Node, find_cycle, first_
 from pci_bridge.bayes.table import is_number
 from pci_bridge.bayes.variables import Column, look_up, positions_of, require_distinct
 from pci_bridge.factors.arrays import Floats
-from pci_bridge.factors.elimination import BYTES_PER_ENTRY
 from pci_bridge.formats.bif_syntax import Statement, blocks, names, quoted
 from sp_reasoner.errors import InputError, ReasonerError
 from sp_reasoner.limits import MEMORY_GB, require_memory
 from sp_reasoner.text import Text
 
+_DEFAULT = -1
+"""Stands for the index of the row that fills in all those not given."""
 _MOST_PARENTS = 60
 """NumPy's arrays have at most 64 axes."""
 
@@ -87,29 +88,21 @@ class _Reader:
 
     def _table(self, child: Column, parents: Sequence[Column], rows: Sequence[Statement]) -> Floats:
         shape, width = [len(parent.states) for parent in parents], len(child.states)
-        require_memory(BYTES_PER_ENTRY * prod(shape) * width, MEMORY_GB, "this table", "split it")
-        table = np.zeros((prod(shape), width))
-        offsets = np.full(len(table), -1)  # of the statement that gives each row
+        require_memory((100 + 40 * width) * prod(shape), MEMORY_GB, "this table", "split it")
         heading, states = self.offset, {each.name: positions_of(each.states) for each in parents}
-        for row in sorted(rows, key=lambda row: row.head == "default"):
+        given: dict[int, tuple[list[float], int]] = {}  # by index: the row, and where it is written
+        for row in rows:
             self.offset = row.offset
-            if row.head == "(":
-                labels, _, numbers = row.body.rpartition(")")
-                where, values = np.array([_row_index(labels, states)]), _numbers(numbers, width)
-            elif row.head == "table":  # the child's state varies slowest
-                where = np.arange(len(table))
-                values = _numbers(row.body, table.size).reshape(width, -1).T
-            else:
-                where, values = np.flatnonzero(offsets < 0), _numbers(row.body, width)
-            if offsets[where].max(initial=-1) >= 0:
-                raise InputError(f"a row of {child.name!r} is given twice", "remove one")
-            table[where], offsets[where] = values, row.offset
+            for index, values in _entries(row, states, prod(shape), width):
+                if given.setdefault(index, (values, row.offset))[1] != row.offset:
+                    raise InputError(f"a row of {child.name!r} is given twice", "remove one")
+        default = given.get(_DEFAULT, ([0.0] * width, heading))
+        found, offsets = zip(*[given.get(at, default) for at in range(prod(shape))], strict=True)
+        table = np.array(found)
         if bad := first_bad_row(table):
-            which = _row_name(child, parents, bad[0])
-            if offsets[bad[0]] < 0:
-                self.offset = heading
+            which, self.offset = _row_name(child, parents, bad[0]), offsets[bad[0]]
+            if self.offset == heading:
                 raise InputError(f"{which} is missing", "add it, or a 'default' row")
-            self.offset = int(offsets[bad[0]])
             raise InputError(f"{which} {bad[1]}", ROW_HINT)
         return table.reshape(*shape, width)
 
@@ -131,17 +124,30 @@ def _listed(text: str, fits: Callable[[list[str]], bool]) -> list[str]:
     return by_spaces if fits(by_spaces) or '"' in text else by_commas
 
 
+def _entries(
+    row: Statement, states: Mapping[str, Mapping[str, int]], count: int, width: int
+) -> list[tuple[int, list[float]]]:
+    """The rows that a statement gives, each with its index."""
+    if row.head == "table":  # the child's state varies slowest
+        numbers = _numbers(row.body, count * width)
+        return [(index, numbers[index::count]) for index in range(count)]
+    if row.head == "default":
+        return [(_DEFAULT, _numbers(row.body, width))]
+    labels, _, written = row.body.rpartition(")")
+    return [(_row_index(labels, states), _numbers(written, width))]
+
+
 def _row_index(text: str, states: Mapping[str, Mapping[str, int]]) -> int:
     labels, index = _listed(text, lambda labels: len(labels) == len(states)), 0
     if len(labels) != len(states):
-        problem = f"the row ({text[:60]}) names {len(labels)} states for {len(states)} parents"
+        problem = f"this row names {len(labels)} states, not {len(states)}"
         raise InputError(problem, "name one for each parent, and end each row with ';'")
     for label, (parent, positions) in zip(labels, states.items(), strict=True):
         index = index * len(positions) + look_up(label, positions, f"{parent} state")
     return index
 
 
-def _numbers(text: str, count: int) -> Floats:
+def _numbers(text: str, count: int) -> list[float]:
     words = text.replace(",", " ").split()
     for word in words:
         if not is_number(word):
@@ -150,7 +156,7 @@ def _numbers(text: str, count: int) -> Floats:
     if len(words) != count:
         hint = "give one for each state, with a point for decimals"
         raise InputError(f"{len(words)} numbers are given where {count} are needed", hint)
-    return np.array([float(word) for word in words])
+    return list(map(float, words))
 
 
 def _row_name(child: Column, parents: Sequence[Column], index: int) -> str:

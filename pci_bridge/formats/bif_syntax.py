@@ -25,6 +25,7 @@ _ROW = _pattern(rf"(table\b|default\b|\()({_INSIDE})(?:;|(?=\}}))")
 _CLOSE = _pattern(r"\}")
 _UNCOMMENTED = _pattern(rf"({_QUOTED})|{_COMMENT}")
 _WORD = _pattern(rf'{_QUOTED}|[,|]|[^\s,|"]+')
+_NEEDS_CARE = _pattern(r'["|]|[^\s,]\s+[^\s,]')
 _PLAIN = _pattern(r'(?!.*/[/*])[^\s,;|"(){}\[\]]+')
 
 _STATEMENTS = {
@@ -86,6 +87,8 @@ def names(listed: str, spaces_separate: bool = False) -> list[str]:
     >>> names('very low, "a, b"'), names("yes no", spaces_separate=True)
     (['very low', 'a, b'], ['yes', 'no'])
     """
+    if not spaces_separate and not _NEEDS_CARE.search(listed):
+        return listed.replace(",", " ").split()
     groups: list[list[str]] = [[]]
     for word in _WORD.findall(listed):
         if word in ",|" or spaces_separate:

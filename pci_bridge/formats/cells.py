@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from math import isclose
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from pci_bridge.bayes.network import ROW_HINT, first_bad_row
 from pci_bridge.bayes.table import MISSING, DataTable, encode, is_number
@@ -13,6 +14,8 @@ from pci_bridge.factors.arrays import Floats
 from sp_reasoner.errors import InputError, Place
 
 _NO_NUMBER = {"", MISSING, "na", "n/a", "#n/a", "nan", "null"}
+_TOTALS = {"total", "totals", "grand total", "sum"}
+_TRUTHS = {"true", "false", "yes", "no"}
 _POINT = re.compile(r"[-+]?[1-9]\d{0,2}(?:[, ']\d{3})+(?:\.\d+)?")
 _COMMA = re.compile(r"[-+]?(?:\d*|[1-9]\d{0,2}(?:[. ']\d{3})+)(?:,\d+)?(?:[eE][-+]?\d+)?")
 _RATIO = re.compile(r"(\d{1,30})\s*/\s*([1-9]\d{0,30})|(\d{1,30}(?:[.,]\d{1,30})?)\s*%")
@@ -32,7 +35,9 @@ class Cells:
 
 def build_table(columns: Sequence[Cells], source: str, decimal_commas: bool = False) -> DataTable:
     """The table of some columns, one of which may hold the rows' probabilities or counts."""
-    columns = [each if each.states else _plain_numbers(each, decimal_commas) for each in columns]
+    columns = [each if each.states else _plain(each, decimal_commas) for each in columns]
+    if _ends_in_totals(columns):
+        columns = [evolve(each, values=each.values[:-1]) for each in columns]
     weighing = [each for each in columns if _is_weight(each)] if len(columns) > 1 else []
     if len(weighing) > 1:
         problem = f"both {weighing[0].name!r} and {weighing[1].name!r} could weigh the rows"
@@ -42,25 +47,45 @@ def build_table(columns: Sequence[Cells], source: str, decimal_commas: bool = Fa
     return DataTable.from_columns(coded, _weights(*weighing) if weighing else None, source)
 
 
-def _plain_numbers(cells: Cells, decimal_commas: bool) -> Cells:
-    """A column of numbers, with decimal points and no grouping. Any other column, unchanged.
+def _ends_in_totals(columns: Sequence[Cells]) -> bool:
+    """The last row says `Total`, and then holds either nothing or some column's sum."""
+
+    def adds_up(values: Sequence[str]) -> bool:
+        *parts, total = (_weight(each) or 0 for each in values)
+        return total > 0 and isclose(sum(parts), total, rel_tol=0.005)
+
+    first, *others = (each.values for each in columns)
+    if first[-1].lower().rstrip(":") not in _TOTALS or len(first) < 3 or not others:
+        return False
+    return not any(each[-1] for each in others) or any(map(adds_up, others))
+
+
+def _plain(cells: Cells, decimal_commas: bool) -> Cells:
+    """Numbers with decimal points and no grouping, and one spelling for `True` and `TRUE`."""
+    written = [each for each in dict.fromkeys(cells.values) if each.lower() not in _NO_NUMBER]
+    spelling = {each.lower(): each for each in reversed(written)}
+    if spelling.keys() <= _TRUTHS and len(spelling) < len(written):
+        return evolve(cells, values=[spelling.get(each.lower(), each) for each in cells.values])
+    plain = _numbers(cells, written, decimal_commas)
+    return evolve(cells, values=[plain.get(each, "") for each in cells.values]) if plain else cells
+
+
+def _numbers(cells: Cells, written: Sequence[str], decimal_commas: bool) -> dict[str, str] | None:
+    """The plain form of each value, if all are numbers in one style.
 
     `decimal_commas` says that the file may be from a place where 1.500 means 1500.
     """
-    distinct = dict.fromkeys(cells.values)
-    written = [each for each in distinct if each.lower() not in _NO_NUMBER]
     by_point, by_comma = _read_all(written, _with_point), _read_all(written, _with_comma)
-    if by_point and by_comma and not _PROBABILITY.fullmatch(cells.name):
-        for each in written:
-            if by_point[each] != by_comma[each] and ("," in each or decimal_commas):
-                problem = f"{each!r} in {cells.name!r} may be {by_point[each]} or {by_comma[each]}"
-                hint = "write numbers with no thousands separator, and not with three decimals"
-                raise InputError(problem, hint, cells.place(cells.values.index(each)))
-    grouped = by_point != dict(zip(written, written, strict=True))
-    plain = by_comma if by_comma and grouped else by_point
-    if not plain:
-        return cells
-    return Cells(cells.name, [plain.get(each, "") for each in cells.values], cells.place)
+    if not by_point or not by_comma:
+        return by_point or by_comma
+    for each in (each for each in written if by_point[each] != by_comma[each]):
+        if _PROBABILITY.fullmatch(cells.name):
+            return by_comma if "," in each else by_point
+        if decimal_commas or ("," in each and not _COUNT.fullmatch(cells.name)):
+            problem = f"{each!r} in {cells.name!r} may be {by_point[each]} or {by_comma[each]}"
+            hint = "write numbers with no thousands separator, and not with three decimals"
+            raise InputError(problem, hint, cells.place(cells.values.index(each)))
+    return by_point
 
 
 def _read_all(written: Sequence[str], read: Callable[[str], str]) -> dict[str, str] | None:
@@ -96,7 +121,7 @@ def _is_weight(cells: Cells) -> bool:
     numbers = {_weight(each.replace(",", ".")) for each in set(cells.values)} - {None}
     if probability and probability["short"]:
         return any(each is not None and 0 < each < 1 for each in numbers)
-    return bool(numbers)
+    return bool(numbers) or not any(cells.values)
 
 
 def _weights(cells: Cells) -> Floats:

@@ -20,7 +20,6 @@ Row: TypeAlias = tuple[int, list[str]]
 """A line number, and the cells that start on that line."""
 
 _DELIMITERS = ",;\t|"
-_TOTALS = {"total", "totals", "grand total", "sum"}
 
 
 def parse_table(text: Text) -> DataTable:
@@ -82,13 +81,11 @@ def _width(cells: Sequence[str]) -> int:
 
 
 def _header_and_body(rows: list[Row], source: str) -> tuple[Row, list[Row]]:
-    """Titles above the header, repeats of it and a row of totals are no part of the table."""
+    """Titles above the header, and repeats of it, are no part of the table."""
     widths = Counter(_width(cells) for _, cells in rows[:100])
     usual = max(widths, key=lambda width: (widths[width] * (width > 1), width), default=0)
     start = next((at for at, (_, cells) in enumerate(rows) if not _is_title(cells, usual)), 0)
     body = [row for row in rows[start + 1 :] if row[1] != rows[start][1]]
-    if body and _is_total(body[-1][1]):
-        body.pop()
     if not body:
         place = Place(source, rows[-1][0] if rows else 1)
         raise InputError("the table has no rows", "write a header, then a row for each case", place)
@@ -109,11 +106,6 @@ def _header_and_body(rows: list[Row], source: str) -> tuple[Row, list[Row]]:
 def _is_title(cells: Sequence[str], usual_width: int) -> bool:
     is_comment = cells[0].startswith(("# ", "//")) and _width(cells) != usual_width
     return is_comment or 2 * sum(map(bool, cells)) <= usual_width > _width(cells)
-
-
-def _is_total(cells: Sequence[str]) -> bool:
-    """`Total`, then gaps where the states would be."""
-    return cells[0].lower().rstrip(":") in _TOTALS and not any(cells[1:2])
 
 
 def _named(columns: Sequence[Cells], header: Place) -> list[Cells]:

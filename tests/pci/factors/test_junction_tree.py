@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 from pci_bridge.factors import tree as tree_module
 from pci_bridge.factors.elimination import TooWide, plan_cliques
+from pci_bridge.factors.formulas import log_probability
 from pci_bridge.factors.propagation import propagate
 from pci_bridge.factors.queries import (
     Factor,
@@ -17,6 +18,8 @@ from pci_bridge.factors.queries import (
     row_posteriors,
 )
 from pci_bridge.factors.tree import junction_tree
+from pci_bridge.logic.formulas import Atom, Is, Or
+from pci_bridge.logic.signature import Predicate, Signature
 from tests.oracles.factors import flat, marginal, random_factors, world_scores
 
 SEEDS = range(40)
@@ -142,3 +145,11 @@ def test_a_grid_is_planned_well_or_refused_with_its_clique():
     copy = pickle.loads(pickle.dumps(refusal.value))
     assert len(copy.clique) > 8
     assert copy.estimate_bytes > 1e6
+
+
+def test_an_atom_outside_the_tree_is_uniform():
+    a, b = Atom("a"), Atom("b")
+    signature = Signature(predicates=[Predicate("a"), Predicate("b", values=["x", "y", "z"])])
+    found = propagate(junction_tree([2], [(0,)]), np.log([3.0, 1.0]))
+    either = log_probability(found, Or((a, Is(b, "x"))), {a: 0}, signature)
+    assert np.exp(either) == pytest.approx(1 - 3 / 4 * 2 / 3)
