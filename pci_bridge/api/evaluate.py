@@ -10,7 +10,7 @@ import numpy as np
 from pci_bridge.api.bayes import load_table
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import labels, look_up, positions_of
-from pci_bridge.evaluation.cases import Cases, cases_of, row_for_each_case
+from pci_bridge.evaluation.cases import Cases, cases_of, in_name_order, row_for_each_case
 from pci_bridge.evaluation.folds import Experiment, run_folds, stratified_folds
 from pci_bridge.evaluation.methods import METHODS
 from pci_bridge.evaluation.results import Evaluation
@@ -49,7 +49,7 @@ def evaluate(
     """
     if not isinstance(table, DataTable | str | PathLike):
         table = DataTable.from_records(table)
-    table = load_table(table, encoding=encoding)
+    table = in_name_order(load_table(table, encoding=encoding))
     if table.index(target) in map(table.index, ignore := labels(ignore)):
         raise InputError(f"the target {target!r} is also ignored", "do not ignore it")
     if seed < 0:
