@@ -11,7 +11,8 @@ from pci_bridge.logic.knowledge import Query
 from sp_reasoner.errors import InputError
 from sp_reasoner.text import Text
 
-_FORMULA_SIGN = re.compile(r"""^=|[,;|&*∧∨'"]|\S\s*[+=]\s*[^\s\d]|\s(?:and|or)\s""")
+_FORMULA_SIGN = re.compile(r"""[,;|&*∧∨'"]|\s(?:and|or)\s|^=|[+=>]\s*[^\s\d=.-]""")
+"""Tells the rest of a formula after an `=` from a mistyped state such as `>=7` or `13+`."""
 
 
 def observation(model: Distribution, name: str, value: str) -> Is:

@@ -22,6 +22,15 @@ def test_toothache(spr):
     assert "undefined" in spr("bayes", "toothache", *asked).stdout
 
 
+@pytest.mark.parametrize(
+    "query",
+    ["cavity => catch", "cavity=false + catch=true", "cavity!=true;catch", "!cavity || catch"],
+)
+def test_an_equals_sign_may_be_part_of_a_formula(spr, query):
+    found = answer(spr, "toothache", "--query", query)
+    assert found["answers"][0]["probability"] == pytest.approx(0.98)
+
+
 def test_independence(spr):
     assert answer(spr, "toothache", "--independent", "toothache, catch | cavity")["independent"]
     assert "not independent" in spr("bayes", "toothache", "--independent", "toothache,catch").stdout
