@@ -1,7 +1,6 @@
 """What is done to a table before any method sees it, so that all of them see the same cases."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
@@ -12,7 +11,6 @@ from pci_bridge.bayes.binning import fit_binning
 from pci_bridge.bayes.table import MISSING, DataTable
 from pci_bridge.bayes.variables import Column
 from pci_bridge.factors.arrays import Ints
-from sp_reasoner.coding.edits import plain_form
 from sp_reasoner.errors import InputError
 from sp_reasoner.limits import MEMORY_GB, require_memory
 
@@ -46,17 +44,7 @@ def cases_of(table: DataTable, target: str, bins: int = 5) -> Cases:
         notes.append(f"Columns that name the rows are left out: {', '.join(names)}.")
         table = table.without(names)
     binning = fit_binning(table, bins, keep=set(table.names) - {target})
-    return Cases(binning.apply(table), target, (*notes, *binning.describe(), *_lookalikes(table)))
-
-
-def _lookalikes(table: DataTable) -> Iterator[str]:
-    """A sentence for each column in which one value may have been typed in two ways."""
-    for column in table.columns:
-        spellings = defaultdict(list)
-        for state in column.states:
-            spellings[plain_form(state).rstrip(".")].append(state)
-        if alike := next((each for each in spellings.values() if len(each) > 1), None):
-            yield f"In {column.name}, {alike[0]!r} and {alike[1]!r} count as different values."
+    return Cases(binning.apply(table), target, (*notes, *binning.describe()))
 
 
 def in_name_order(table: DataTable) -> DataTable:

@@ -68,10 +68,6 @@ def test_an_untidy_table_is_scored_and_what_was_done_is_said():
         assert phrase in str(result)
 
 
-def test_values_that_look_alike_are_pointed_out():
-    assert "'Yes' and 'yes' count" in str(evaluate(parse_table("c,x\nYes,u\nyes,v\nno,v"), "c"))
-
-
 def test_the_order_of_the_columns_does_not_matter():
     table = random_table(2, rows=20, columns=6)
     reverse = evolve(table, columns=table.columns[::-1], codes=table.codes[:, ::-1])
