@@ -47,9 +47,9 @@ def _generated() -> Iterator[Row]:
         yield Row(f"The same grammar as a pattern file, under {coding}", duration(elapsed))
     long = " conj0 ".join(_sample(theirs, 39, rng) for _ in range(10))
     yield Row("Best parse of 399 words", duration(seconds(partial(_best_bits, corpus, long))))
-    faulty = given[0].replace(" det0 ", " unknown ", 2)
+    faulty = " ".join("unknown" if at % 10 == 1 else x for at, x in enumerate(given[0].split()))
     elapsed = seconds(partial(_best_bits, corpus, faulty))
-    yield Row("Best partial parse of 40 words, two of them unknown", duration(elapsed))
+    yield Row("Best partial parse of 40 words, four of them unknown", duration(elapsed))
 
 
 def _against_viterbi(work: str, corpus: Corpus, grammar: nltk.PCFG, sentences: list[str]) -> Row:
@@ -90,7 +90,7 @@ def _commandtalk() -> Iterator[Row]:
     corpus = load_corpus(path, encoding="latin-1")
     right = all(align(corpus, text).complete == (count != "0") for count, text in published)
     ours = seconds(lambda: [_best_bits(corpus, text) for _, text in published])
-    # Of NLTK's chart parsers, this is the fastest on this grammar.
+    # On this grammar it is about twice as fast as NLTK's default ChartParser.
     parser = LeftCornerChartParser(grammars[0])
     theirs = seconds(lambda: [_fill_chart(parser, text.split()) for _, text in published], 1)
     work = "CommandTalk: 162 sentences, parsed fully where the published count is above 0"

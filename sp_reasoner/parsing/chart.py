@@ -31,7 +31,7 @@ class Parser:
     run: Runner
 
     def chart(
-        self, words: Ints, memory_gb: float, allowance: int = 0, most_edges: float = np.inf
+        self, words: Ints, allowance: int, slack: Ints, memory_gb: float, most_edges: float = np.inf
     ) -> Chart | None:
         """The chart of these labels, or None if it would pass `most_edges`.
 
@@ -40,7 +40,7 @@ class Parser:
         room = np.full(2, _FIRST_ROOM + (len(self.steps.left_offsets) * 4 if allowance else 0))
         self._require(memory_gb, words, room)
         while True:
-            chart = self._blank(len(words), allowance, *room)
+            chart = self._blank(allowance, slack, *room)
             rows = self.run(
                 room[1] - _FIRST_ROOM + len(words) ** 2 / 20, fill, self.steps, chart, words
             )
@@ -62,16 +62,23 @@ class Parser:
         work = f"the chart of {len(words):,} words"
         require_memory(estimate, min(memory_gb, addressable_gb), work, hint)
 
-    def _blank(self, words: int, allowance: int, nodes: int, edges: int) -> Chart:
+    def _blank(self, allowance: int, slack: Ints, nodes: int, edges: int) -> Chart:
         def zeros(*shape: int) -> Ints:
             return np.zeros(shape, np.int32)
 
-        labels = len(self.steps.left_offsets)
+        words, labels = len(slack) - 1, len(self.steps.left_offsets)
         per_node, per_edge = np.empty((6, nodes), np.int32), np.empty((4, edges), np.int32)
         per_node[:, 0] = 0
         return Chart._make(
             [
-                *(allowance, np.ones(2, np.int32), zeros(words + 1, 2), *per_node, *per_edge),
+                *(
+                    allowance,
+                    slack,
+                    np.ones(2, np.int32),
+                    zeros(words + 1, 2),
+                    *per_node,
+                    *per_edge,
+                ),
                 *(zeros(words + 1, labels), zeros(words + 1)),
                 *(zeros(words + 1, len(self.steps.absence)), zeros(labels)),
             ]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, cached_property
 from heapq import heappop, heappush
 from itertools import count
+from math import isfinite
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -64,7 +65,7 @@ class Forest:
             arrays = self.graph, self.blocks, sweeps, bits, best, choice, inside
             if exact := self.run(len(bits) * sweeps / 3, kernels.weigh, *arrays) or not self.cyclic:
                 break
-        return Parses(self, bits, best, choice, inside, sweeps, exact)
+        return Parses(self, bits, best, choice, inside, sweeps, exact and isfinite(inside[-1]))
 
 
 def pack(chart: Chart, roots: Ints, run: Runner) -> Forest:
@@ -124,7 +125,7 @@ class Parses:
         """
         _, rule, left, right = (each.data for each in self.forest.graph)
         width, choice, options = self.forest.width.data, self.choice.data, cache(self._options)
-        ticket = count(0, -1)
+        ticket = count(1)
         queue: list[tuple[float, int, int, _Linked, _Linked]]
         queue = [(0.0, 0, 0, (), (self.forest.root, (), ()))]
         while queue:
@@ -136,10 +137,11 @@ class Parses:
                 edge = options(node)[rank][1] if rank else choice[node]
                 if rule[edge] in above:
                     break
-                if rule[edge] != NO_RULE and width[node]:
+                spanned = width[left[edge]] + width[right[edge]]
+                if rule[edge] != NO_RULE and spanned:
                     above += (rule[edge],)
                 for child in filter(None, (right[edge], left[edge])):
-                    agenda = child, above if width[child] == width[node] else (), agenda
+                    agenda = child, above if width[child] == spanned else (), agenda
                 rank, done = 0, ((node, edge), done)
             else:
                 yield _unstacked(done)

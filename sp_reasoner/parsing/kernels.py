@@ -41,6 +41,7 @@ class Chart(NamedTuple):
     """Nodes and edges as linked lists, and the tables that find them."""
 
     allowance: int  # the most faults that a node may have
+    slack: Ints  # (words + 1,) the most that one step may add before each word, and at the end
     used: Ints  # (2,) nodes and edges so far; an edge that is dropped still counts, as work
     growth: Ints  # (words + 1, 2) `used` after each row
     label: Ints  # from here: one entry for each node
@@ -80,7 +81,8 @@ def fill(steps: Productions, chart: Chart, words: Ints) -> int:
         _add(chart, label, size, size, NO_RULE, 0, 0, steps.absence[label])
     for row in range(size + 1):
         start = size - row
-        for end in range(start + 1, min(size, start + 1 + chart.allowance // LEFT_OVER) + 1):
+        skips = chart.slack[min(start + 1, size)] // LEFT_OVER
+        for end in range(start + 1, min(size, start + 1 + skips) + 1):
             _add(chart, words[start], start, end, NO_RULE, 0, 0, (end - start - 1) * LEFT_OVER)
         for end in range(start, size + 1):
             while chart.pending[end]:
@@ -118,7 +120,7 @@ def _extend(steps: Productions, chart: Chart, node: int) -> None:
     for step in range(steps.left_offsets[label], steps.left_offsets[label + 1]):
         parent, wanted, rule = steps.parent[step], steps.right[step], steps.rule[step]
         other = chart.empty[wanted]
-        if other or not wanted:
+        if (other or not wanted) and (start == end or chart.faults[other] <= chart.slack[end]):
             _add(chart, parent, start, end, rule, node, other, 0)
         other = chart.starting[end, wanted]
         while other:
@@ -131,7 +133,7 @@ def _extend(steps: Productions, chart: Chart, node: int) -> None:
     for index in range(steps.right_offsets[label], steps.right_offsets[label + 1]):
         step = steps.by_right[index]
         other = chart.empty[steps.left[step]]
-        if other:
+        if other and (start == end or chart.faults[other] <= chart.slack[start]):
             _add(chart, steps.parent[step], start, end, steps.rule[step], other, node, 0)
 
 

@@ -1,13 +1,14 @@
 """What the chart proposes for one New: all its full parses, or else the best partial one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import numpy as np
 from attrs import evolve, field, frozen
+from numpy.typing import ArrayLike
 
 from sp_reasoner.coding.costs import Costs
 from sp_reasoner.coding.message import choice_bits
@@ -16,14 +17,14 @@ from sp_reasoner.corpus import Corpus, New, Pattern
 from sp_reasoner.legality import broken_rule
 from sp_reasoner.parsing.chart import Parser
 from sp_reasoner.parsing.forest import Parses, pack
-from sp_reasoner.parsing.kernels import LEFT_OVER, Chart, Ints
+from sp_reasoner.parsing.kernels import LEFT_OVER, OMITTED, Chart, Ints
 from sp_reasoner.parsing.rules import Rule, name_of
 from sp_reasoner.parsing.trees import fillers, write_out
 from sp_reasoner.search.settings import Settings
 
 LISTED = 10
 """How many parses are listed, unless `top` says."""
-_REPAIR_EDGES = 3_000_000
+_REPAIR_EDGES = 5_000_000
 
 
 @frozen(eq=False)
@@ -45,6 +46,10 @@ class Proposals(Sequence[Scored]):
 
     def __getitem__(self, index: Any) -> Any:
         return self._best if index == 0 else self._listed[index]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker sends back the parses themselves, and no copy of the corpus."""
+        return list, (self._listed,)
 
     @property
     def seeds(self) -> list[Scored]:
@@ -77,16 +82,19 @@ class Proposals(Sequence[Scored]):
             scored.append(evolve(each, details={"tree": tree}))
         return scored
 
-    def holding(self, items: Callable[[Pattern], Iterable[str]]) -> dict[str, float]:
-        """For each item of a pattern, the share of all parses that hold it, highest first."""
-        holders = defaultdict(list)
-        for number, rule in self.rules.items():
-            for item in dict.fromkeys(items(rule.pattern)):
-                holders[item].append(number)
-        groups = list(dict.fromkeys(map(tuple, holders.values())))
-        share = dict(zip(groups, self.parses.shares(groups), strict=True))
-        held = [(item, share[tuple(numbers)]) for item, numbers in holders.items()]
-        return dict(sorted(held, key=lambda each: -each[1]))
+
+def holding(
+    parses: Parses, rules: Mapping[int, Rule], items: Callable[[Pattern], Iterable[str]]
+) -> dict[str, float]:
+    """For each item of a pattern, the share of all parses that hold it, highest first."""
+    holders = defaultdict(list)
+    for number, rule in rules.items():
+        for item in dict.fromkeys(items(rule.pattern)):
+            holders[item].append(number)
+    groups = list(dict.fromkeys(map(tuple, holders.values())))
+    share = dict(zip(groups, parses.shares(groups), strict=True))
+    held = [(item, share[tuple(numbers)]) for item, numbers in holders.items()]
+    return dict(sorted(held, key=lambda each: -each[1]))
 
 
 @frozen
@@ -99,32 +107,46 @@ class Sentence:
     settings: Settings
     order: Sequence[int]
 
-    def full_parses(self) -> Proposals | None:
+    def full_parses(self, *, any_root: bool = False) -> Proposals | None:
         """Those that fill every slot and match every word, of their rules and of New."""
         if len(self._words) < len(self.new.symbols):
             return None
         chart = self._exact_chart
-        roots = chart.latest[-1, self.parser.roots]
+        roots = chart.latest[-1, self.parser.slots if any_root else self.parser.roots]
         roots = roots[(roots > 0) & (chart.start[roots] == 0)]
         return self._proposals(chart, roots) if len(roots) else None
 
     def partial_parse(self) -> Scored | None:
-        """The cheapest of the trees, under any root, that have the fewest faults.
+        """The cheapest of the trees, under any root, that have the fewest faults."""
+        if not self._known:
+            return None
+        charts = ((*self._least_faulty(chart), chart) for chart in self._wider_charts())
+        # Of two charts with the same fewest faults, the wider has all the trees.
+        _, roots, chart = min(charts, key=lambda each: (each[0], -each[2].allowance))
+        return self._proposals(chart, roots)[0] if len(roots) else None
 
-        A chart that allows each node some faults holds every tree with no more in all. So the
-        allowance doubles until it covers the best tree's, or until the chart grows too large.
+    def _wider_charts(self) -> Iterator[Chart]:
+        """A chart that allows each node some faults holds every tree with no more in all.
+
+        So the allowance doubles until it covers the best tree's. If the chart grows too large
+        first, a last one has faults only where the unknown words were.
         """
-        words, allowance, chart = self._words, 0, self._exact_chart
-        while len(words):
-            faults, roots = self._least_faulty(chart, len(words))
-            if faults > allowance:
-                allowance = int(min(faults, max(LEFT_OVER, 2 * allowance)))
-                wider = self.parser.chart(words, self.settings.memory_gb, allowance, _REPAIR_EDGES)
-                if wider:
-                    chart = wider
-                    continue
-            return self._proposals(chart, roots)[0] if len(roots) else None
-        return None
+        chart: Chart | None = self._exact_chart
+        while chart:
+            yield chart
+            if (faults := self._least_faulty(chart)[0]) <= chart.allowance:
+                return
+            allowance = int(min(faults, max(LEFT_OVER, 2 * chart.allowance)))
+            chart = self._chart(allowance, allowance, _REPAIR_EDGES)
+        known = np.isin(self.order, self._known)
+        slack = OMITTED * (np.diff([-1, *np.flatnonzero(known), len(known)]) - 1)
+        if slack.any() and (chart := self._chart(int(slack.sum()), slack, _REPAIR_EDGES)):
+            yield chart
+
+    def _chart(self, allowance: int, slack: ArrayLike, most_edges: float) -> Chart | None:
+        slacks = np.full(len(self._words) + 1, slack, np.int32)
+        memory_gb = self.settings.memory_gb
+        return self.parser.chart(self._words, allowance, slacks, memory_gb, most_edges)
 
     @cached_property
     def _known(self) -> list[int]:
@@ -137,16 +159,16 @@ class Sentence:
 
     @cached_property
     def _exact_chart(self) -> Chart:
-        chart = self.parser.chart(self._words, self.settings.memory_gb)
+        chart = self._chart(0, 0, np.inf)
         assert chart
         return chart
 
-    def _least_faulty(self, chart: Chart, words: int) -> tuple[float, Ints]:
+    def _least_faulty(self, chart: Chart) -> tuple[float, Ints]:
         """The words before and after a root are left over too."""
         made = slice(chart.used[0])
         width = chart.end[made] - chart.start[made]
         nodes = np.flatnonzero(np.isin(chart.label[made], self.parser.slots) & (width > 0))
-        faults = chart.faults[nodes] + LEFT_OVER * (words - width[nodes])
+        faults = chart.faults[nodes] + LEFT_OVER * (len(self._words) - width[nodes])
         fewest = faults.min() if len(nodes) else np.inf
         return fewest, nodes[faults == fewest].astype(np.int32)
 

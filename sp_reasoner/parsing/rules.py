@@ -135,10 +135,20 @@ def _whole(rules: Mapping[int, Rule]) -> dict[int, Rule]:
 
 
 def _nested(rules: Mapping[int, Rule]) -> dict[int, Rule]:
-    """Drop those whose label neither holds a slot nor fills one."""
+    """Nothing if no rule has a slot, and otherwise all but those like `Agr 0 Ns Vs #Agr`.
+
+    Such a label is in no nesting, and its words are in other rules but never end one.
+    """
     links = ((rule.slot, part) for rule in rules.values() for part in rule.parts)
     linked = {slot for link in links if link[1].kind == "slot" for slot in link}
-    return {number: rule for number, rule in rules.items() if rule.slot in linked}
+    bodies = [rule.parts for rule in rules.values() if rule.slot in linked]
+    endings = {part for parts in bodies for part in parts[-1:]}
+    features = {part for parts in bodies for part in parts} - endings
+    return {
+        number: rule
+        for number, rule in (rules.items() if linked else ())
+        if rule.slot in linked or features.isdisjoint(rule.parts) or endings & set(rule.parts)
+    }
 
 
 def _with_marks(rule: Rule, shared: Collection[str]) -> Rule:

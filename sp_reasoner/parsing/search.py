@@ -1,6 +1,7 @@
 """Choose between the chart and the beam, or let the one propose and the other add rows."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain, groupby, islice, permutations
 from weakref import finalize
 
@@ -10,7 +11,7 @@ from sp_reasoner.coding.scoring import Scored
 from sp_reasoner.corpus import Corpus, New
 from sp_reasoner.inference import Found, split_reference
 from sp_reasoner.parsing.chart import Parser, build_parser
-from sp_reasoner.parsing.proposals import LISTED, Proposals, Sentence
+from sp_reasoner.parsing.proposals import LISTED, Proposals, Sentence, holding
 from sp_reasoner.parsing.rules import find_rules
 from sp_reasoner.search.beam import search_patterns
 from sp_reasoner.search.settings import Settings
@@ -44,6 +45,8 @@ def search_grammar(corpus: Corpus, new: New, settings: Settings) -> Found:
     if corpus.start and len(new.pieces) > 1 and not settings.focus and not settings.beam:
         return _in_any_order(sentence)
     parses = sentence.full_parses()
+    if not parses and corpus.start is None and len(new.symbols) > SHORT_NEW:
+        parses = sentence.full_parses(any_root=True)
     return _from_parses(sentence, parses) if parses else _from_partial_parse(sentence)
 
 
@@ -66,26 +69,28 @@ def _from_parses(sentence: Sentence, parses: Proposals) -> Found:
     decisive = settings.coding == "message" and not grammar.crossing
     if not _is_plain(sentence) or (not decisive and (small or settings.beam is not None)):
         return _beside_beam(sentence, parses.seeds)
-    if grammar.crossing:
+    diverges = not decisive and not parses.parses.exact  # under `sp61`, a cycle may be free
+    if grammar.crossing or diverges:
         return _with_crossing_rows(sentence, parses.seeds)
     return Found(
         parses,
         complete=decisive and parses.exact,
         log2_total=-parses.parses.total_bits,
         notes=[_FULL_PARSES],
-        holding=parses.holding,
+        holding=partial(holding, parses.parses, parses.rules),
     )
 
 
 def _from_partial_parse(sentence: Sentence) -> Found:
     """Nested patterns with no start symbol may be classes and parts, and a short New a query."""
     corpus, new, settings = sentence.corpus, sentence.new, sentence.settings
-    if corpus.start is None and len(new.symbols) <= SHORT_NEW:
+    query = corpus.start is None and len(new.symbols) <= SHORT_NEW
+    if query and len(sentence.parser.grammar.rules) <= FEW_RULES:
         return search_patterns(corpus, new, settings)
-    partial = sentence.partial_parse()
-    if partial is None or settings.beam is not None or not _is_plain(sentence):
-        return _beside_beam(sentence, [partial] if partial else [])
-    return evolve(_with_crossing_rows(sentence, [partial]), notes=[_NO_PARSE])
+    best = sentence.partial_parse()
+    if query or best is None or settings.beam is not None or not _is_plain(sentence):
+        return _beside_beam(sentence, [best] if best else [])
+    return evolve(_with_crossing_rows(sentence, [best]), notes=[_NO_PARSE])
 
 
 def _is_plain(sentence: Sentence) -> bool:

@@ -2,7 +2,7 @@ import json
 import pickle
 import subprocess
 import sys
-from math import comb, log2
+from math import comb, inf, log2
 
 import pytest
 from hypothesis import given, settings
@@ -14,6 +14,7 @@ from sp_reasoner.errors import TooLarge
 from sp_reasoner.formats.grammar import parse_grammar
 from sp_reasoner.formats.patterns import write_patterns
 from sp_reasoner.parsing.kernels import LEFT_OVER, OMITTED
+from sp_reasoner.parsing.search import parser_of
 from sp_reasoner.search.beam import search_patterns
 from sp_reasoner.search.settings import Settings
 from sp_reasoner.text import Text
@@ -64,9 +65,11 @@ def test_parses_come_in_order_and_none_is_missed(rules):
             assert len(set(trees(result))) == len(found)
 
 
+@pytest.mark.parametrize("patience", [inf, 0], ids=["plain", "compiled"])
 @given(grammars(), st.lists(st.sampled_from(sentences(3)), min_size=3, max_size=3))
-def test_probabilities_are_shares_of_all_parses(rules, examples):
+def test_probabilities_are_shares_of_all_parses(patience, rules, examples):
     corpus = grammar(as_pcfg(rules))
+    parser_of(corpus).run.patience = patience
     for words in examples:
         if total := by_iteration(rules, words, sum):
             result = align(corpus, " ".join(words), top=5)
@@ -97,10 +100,9 @@ def test_the_chart_ranks_pattern_files_as_the_scorer_does(rules, coding, angled,
     corpus = in_angle_brackets(corpus) if angled else corpus
     words = " ".join("ab"[seed >> at & 1] for at in range(13))
     result = align(corpus, words, coding=coding, top=4)
-    if result.found.log2_total is not None:
-        bits = [each.code_bits for each in result.alignments]
-        assert bits == pytest.approx(sorted(bits))
-        assert bits[0] == pytest.approx(result.found.reference.parses.best[-1])
+    bits = [each.code_bits for each in result.alignments]
+    assert bits == pytest.approx(sorted(bits))
+    assert bits[0] == pytest.approx(result.found.reference.parses.best[-1])
     assert result.unexplained == ()
 
 
@@ -140,6 +142,11 @@ def test_sentences_that_the_grammar_does_not_generate(new, tree, left_over):
     result = align("telescope", new)
     assert (trees(result), result.unexplained, result.complete) == ([tree], left_over, False)
     assert "does not generate" in str(result)
+
+
+def test_unknown_words_are_mended_in_a_sentence_too_long_for_other_repairs():
+    result = align("telescope", "she saw a dog" + " on the hill with a kite on the hill" * 60)
+    assert result.unexplained == ("kite",) * 60
 
 
 def test_only_unknown_words_match_nothing():
@@ -237,6 +244,20 @@ def test_a_small_pattern_file_gets_the_beams_answer_and_a_tree(name, new, tree):
     assert [each.cd for each in result.reference] == pytest.approx(
         [each.cd for each in alone.reference]
     )
+
+
+def test_a_cycle_that_sp61_leaves_free_still_gives_probabilities():
+    corpus = Corpus(["< S < S > >", "< S 1 a < S > >", "< S 2 >"])
+    result = align(corpus, "a " * 13)
+    assert sum(each.relative for each in result.reference) == pytest.approx(1)
+    assert (result.unexplained, result.complete) == ((), False)
+
+
+def test_a_category_that_no_rule_uses_does_not_cut_across():
+    unused = ["A 0 o l d s #A", "A 1 q #A"]
+    corpus = Corpus([*load_corpus("john-runs").patterns, *unused])
+    result = align(corpus, "j o h n r u n s", coding="message")
+    assert (trees(result), result.complete) == (["(S (N j o h n) (V r u n s))"], True)
 
 
 def test_agreement_applies_on_top_of_a_long_parse():
