@@ -1,11 +1,12 @@
 """From the syntax tree of a conditional to its formulas, with every name checked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import chain
 
 from attrs import Factory, define
 from lark import Token, Tree
 
-from pci_bridge.formats.rcl_syntax import Node, unquoted
+from pci_bridge.formats.rcl_syntax import Node, too_deep, unquoted
 from pci_bridge.logic.formulas import (
     FALSE,
     TRUE,
@@ -21,7 +22,7 @@ from pci_bridge.logic.formulas import (
     Variable,
 )
 from pci_bridge.logic.signature import Predicate, Signature, Sort
-from sp_reasoner.errors import InputError, Place, TooLarge, did_you_mean
+from sp_reasoner.errors import InputError, Place, did_you_mean
 from sp_reasoner.limits import MAX_NESTING
 
 _CONNECTIVES: dict[str, Callable[[tuple[Formula, ...]], Formula]] = {
@@ -75,8 +76,7 @@ class FormulaReader:
             self._token, node = node.children
             brackets += 1
         if max(depth, brackets) > MAX_NESTING:
-            problem = f"too large: a formula is nested over {MAX_NESTING} deep"
-            raise TooLarge(problem, "write it with fewer levels")
+            raise too_deep()
         if isinstance(node, Token) or node.data not in _CONNECTIVES:
             return leaf(node)
         operands = [
@@ -151,7 +151,7 @@ class FormulaReader:
         sort = self.signature.sort_of(name) if self.signature else None
         return sort.name if sort else None
 
-    def _term(self, token: Token, candidates: tuple[str, ...]) -> tuple[Term, str]:
+    def _term(self, token: Token, candidates: Iterable[str]) -> tuple[Term, str]:
         name = self.look_at(token)
         if (sort := self._sort_name(name)) is None:
             otherwise = "use a declared constant, or a capitalised variable of this conditional"
@@ -168,7 +168,7 @@ class FormulaReader:
             name = self.look_at(_first_token(node))
             raise InputError(f"{name!r} does not compare two terms", "write X != Y or X == a")
         sorts = self.signature.sorts if self.signature else ()
-        known = (*self.variables, *(name for sort in sorts for name in sort.constants))
+        known = chain(self.variables, *(sort.constants for sort in sorts))
         (left, one), (right, other) = (self._term(each, known) for each in node.children[::2])
         if one != other:
             problem = f"the restriction compares the sorts {one} and {other}"

@@ -8,8 +8,12 @@ from typing import Any, Literal, Protocol
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from pci_bridge.logic.formulas import PLAIN_NAME
-from sp_reasoner.errors import InputError
+from sp_reasoner.errors import InputError, Place, TooLarge
+from sp_reasoner.limits import MAX_NESTING
 from sp_reasoner.text import Text
+
+MAX_TOKENS = 10_000_000
+"""The syntax tree of this many fills the default memory budget."""
 
 
 class Node(Protocol):
@@ -49,8 +53,8 @@ _NOT.1: /[!¬]|not(?!{name}|[-.\/]{name})/
 _AND.1: /&&?|[*∧]|and(?!{name})/
 _OR.1: /\|\||[;∨]|or(?!{name})/
 _TYPE.1: /type\s*\(/
-NAME: /{name}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'/
-%ignore /(?:\s|(?:#|%|\/\/)[^\n]*)+/
+NAME: /{name}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*'/
+%ignore /\s+|(?:#|%|\/\/)[^\n]*/
 """.replace("{name}", PLAIN_NAME.replace(r"\x5b-\x5e", r"\[-^"))
 
 _EXPECTED = {
@@ -76,26 +80,42 @@ def _parser() -> Lark:
 
 def parse_tree(text: Text, start: Literal["file", "query"]) -> Node:
     """The syntax tree of a whole file, or of one query."""
+    parser = _parser().parse_interactive(text.content, start)
+    stack = parser.parser_state.state_stack
     try:
-        return _parser().parse(text.content, start=start)
+        for count, token in enumerate(parser.iter_parse()):
+            if len(stack) > 10 * MAX_NESTING:  # no formula within the limit comes near this
+                raise too_deep(text.place(token.start_pos or 0))
+            if count > MAX_TOKENS:
+                problem = f"too large: there are over {MAX_TOKENS:,} names and signs"
+                raise TooLarge(problem, "split the file", text.place(token.start_pos or 0))
+        tree: Node = parser.feed_eof()  # type: ignore[no-untyped-call]
     except UnexpectedInput as error:
-        raise _syntax_error(text, error) from None
+        raise _syntax_error(text, error, parser.accepts()) from None  # type: ignore[no-untyped-call]
+    return tree
 
 
-def _syntax_error(text: Text, error: UnexpectedInput) -> InputError:
+def too_deep(place: Place | None = None) -> TooLarge:
+    """The refusal of a formula that is nested past the limit."""
+    problem = f"too large: a formula is nested over {MAX_NESTING} deep"
+    return TooLarge(problem, "write it with fewer levels", place)
+
+
+def _syntax_error(text: Text, error: UnexpectedInput, accepted: set[str]) -> InputError:
     offset = error.pos_in_stream or 0
     found = repr(text.content[offset : offset + 1])
     if isinstance(error, UnexpectedToken):
         found = repr(error.token[:40])
         if error.token.type == "$END":
             found, offset = "end of the text", len(text.content.rstrip())
-    accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     expected = [words for terminal, words in _EXPECTED.items() if terminal in accepted]
     hint = "expected " + " or ".join(expected or ["nothing more"])
     if found == "'['" and "BRACKETS" in accepted:
         hint = "these brackets are not closed"
     elif _UNENDED_SIGNATURE.match(text.content):
         hint += "; the word 'conditionals' must follow the signature"
+    elif accepted == {"LBRACE", "EQUAL"}:
+        hint = "a conditional is written in brackets, as in (flies | bird)[0.9]"
     elif expected == ["a name"]:
         hint += ', in quotes if it holds other signs than letters and digits, as in "<5"'
     return InputError(f"unexpected {found}", hint, text.place(offset))

@@ -88,9 +88,10 @@ class Block:
         return np.asarray(self.case[tuple(states[atom] for atom in self.shared)])
 
 
-def cut(signature: Signature, rows: Sequence[Query]) -> tuple[list[Block], dict[str, int]]:
+def cut(
+    signature: Signature, rows: Sequence[Query], named: frozenset[str]
+) -> tuple[list[Block], dict[str, int]]:
     """The blocks of these rows, and how many unnamed individuals each sort has."""
-    named = frozenset[str]().union(*(row.constants for row in rows))
     unnamed = {sort.name: sort.size - len(named_in(sort, named)) for sort in signature.sorts}
     _check_parts(signature, rows, unnamed)
     instances = list(_instances(signature, rows, named))

@@ -29,17 +29,23 @@ class Census:
 
     signature: Signature
     rows: Sequence[Query]
+    named: frozenset[str]
     blocks: Sequence[Block]
     unnamed: Mapping[str, int]
     globals: Assignments
     cells: Mapping[str, Cells]
 
     @classmethod
-    def of(cls, signature: Signature, rows: Sequence[Query]) -> Self:
-        blocks, unnamed = cut(signature, rows)
+    def of(
+        cls, signature: Signature, rows: Sequence[Query], also_named: Iterable[str] = ()
+    ) -> Self:
+        named = frozenset(also_named).union(*(row.constants for row in rows))
+        blocks, unnamed = cut(signature, rows, named)
         sorts = sorted({block.sorts[side] for block in blocks for side in block.sides})
         by_sort = {sort: cells(signature, blocks, sort, unnamed[sort]) for sort in sorts}
-        return cls(signature, rows, blocks, unnamed, assignments(signature, blocks, None), by_sort)
+        return cls(
+            signature, rows, named, blocks, unnamed, assignments(signature, blocks, None), by_sort
+        )
 
     @property
     def links(self) -> list[tuple[str, ...]]:
@@ -57,20 +63,22 @@ class Census:
         return chosen
 
     @property
-    def size(self) -> tuple[int, int]:
-        """About how many terms the circuit has, and how many factors in all."""
+    def size(self) -> tuple[int, int, int]:
+        """About how many terms the circuit has, how many factors, and how many powers it stores."""
         independent = self.independent
         width = {sort: len(each.examples) for sort, each in self.cells.items()}
         ways = prod(each.ways for sort, each in self.cells.items() if sort not in independent)
         pairs = sum(width[one] * width[other] for one, other in self.links)
         members = sum(len(each.members) * width[sort] for sort, each in self.cells.items())
-        terms = ways * (1 + sum(width[sort] for sort in independent))
-        factors = terms * (2 + sum(width.values()) + pairs) + (1 + members + pairs) * len(
-            self.blocks
-        )
+        states = len(self.globals)
+        terms = states * ways * (1 + sum(width[sort] for sort in independent))
+        factors = terms * (2 + sum(width.values()) + pairs)
+        below = states * (1 + members + pairs) * len(self.blocks)
+        below += sum(block.counts.size for block in self.blocks)
         return (
-            len(self.globals) * (terms + members) + sum(b.allowed.size for b in self.blocks),
-            len(self.globals) * factors + sum(block.counts.size for block in self.blocks),
+            terms + states * members + sum(block.allowed.size for block in self.blocks),
+            factors + below,
+            (factors if independent else factors // states) + below,  # else the states share them
         )
 
     @property
@@ -83,9 +91,11 @@ class Census:
             free[atom.predicate] -= copies([each.sort for each in stand_ins(atom)], self.unnamed)
         return sum(free[each.name] * log(each.states) for each in self.signature.predicates)
 
-    def circuit(self) -> Circuit:
-        """log Z, less `log_free`, as a function of the flattened (2, rows) weights."""
-        return _Assembly(self, CircuitBuilder(2 * len(self.rows))).finish()
+    def circuit(self) -> tuple[Circuit, Mapping[Block, Ints]]:
+        """log Z, less `log_free`, as a function of the flattened (2, rows) weights; and the
+        nodes of each block's cases. The root's terms are in the order of the global states."""
+        assembly = _Assembly(self, CircuitBuilder(2 * len(self.rows)))
+        return assembly.finish(), assembly.cases
 
 
 @define

@@ -218,6 +218,12 @@ class Evaluation:
         """log E[N] for each weight."""
         return self._backward[0][: self.circuit.weights]
 
+    def log_shares(self, nodes: Ints) -> Reals:
+        """The log chance of each term of some nodes of one layer, as (nodes, groups · terms)."""
+        summed = next(each for each in self._sums if nodes[0] < each.centred.layer.nodes.stop)
+        shares: Reals = summed.log_shares[nodes - summed.centred.layer.nodes.start]
+        return shares.reshape(len(nodes), -1)
+
     def slopes(self, directions: Reals) -> Reals:
         """d log E[N] for each change of the weights. Both are (weights, k)."""
         tangents = np.zeros((self.circuit.size, directions.shape[1]))
@@ -258,7 +264,8 @@ class Circuit:
         """Sum over all worlds."""
         values, sums = self._start(weights), []
         for layer in self.layers:
-            centred = _centre(*_prune(layer, _rough_scores(layer, values)))
+            rough = _rough_scores(layer, values)
+            centred = _centre(*_prune(layer, rough) if layer is self.layers[-1] else (layer, rough))
             anchor, relative = centred.scores(values)
             scores = relative[..., 0] + centred.layer.base
             top = _finite(scores.max(axis=(1, 2), keepdims=True))

@@ -1,18 +1,20 @@
 """Lifted counting as a backend of the fitter."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Literal, Self
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 from pci_bridge.factors.arrays import Floats
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature
-from pci_bridge.maxent.lifted.blocks import Obstacle
+from pci_bridge.maxent.lifted.blocks import Block, Obstacle
 from pci_bridge.maxent.lifted.census import Census
-from pci_bridge.maxent.lifted.circuit import Circuit, Evaluation
+from pci_bridge.maxent.lifted.circuit import Circuit, Evaluation, Ints
+from pci_bridge.maxent.lifted.marginals import Marginals
 from sp_reasoner.errors import TooLarge
 from sp_reasoner.limits import require_memory
 
@@ -21,11 +23,12 @@ __all__ = ["LiftedCounter", "LiftedPlan", "Obstacle", "plan_lifted"]
 
 @frozen(eq=False)
 class LiftedPlan:
-    """The array entries that one pass visits, and the memory that a Newton step needs."""
+    """The array entries that one pass visits, and the memory of a pass and of a Newton step."""
 
     census: Census
     memory_gb: float
     cost: float
+    pass_bytes: float
     bytes: float
 
     @property
@@ -34,7 +37,7 @@ class LiftedPlan:
         return max(self.census.blocks, key=lambda b: (len(b.sides), len(b.counts))).cause
 
     def build(self) -> "LiftedCounter":
-        return LiftedCounter(self, self.census.circuit(), self.census.log_free)
+        return LiftedCounter(self, *self.census.circuit(), self.census.log_free)
 
 
 def plan_lifted(
@@ -49,8 +52,15 @@ def plan_lifted(
         return obstacle
     if not census.blocks:
         return Obstacle("no conditional has an instance", None)
-    terms, factors = (float(min(each, 10**300)) for each in census.size)
-    return LiftedPlan(census, memory_gb, factors, 8 * (5 * factors + 3 * terms * (len(rows) + 3)))
+    return _plan(census, memory_gb)
+
+
+def _plan(census: Census, memory_gb: float) -> LiftedPlan:
+    terms, factors, powers = (float(min(each, 10**300)) for each in census.size)
+    pass_bytes = 8 * (5 * powers + 12 * terms)
+    return LiftedPlan(
+        census, memory_gb, factors, pass_bytes, pass_bytes + 8 * 4 * terms * len(census.rows)
+    )
 
 
 @frozen(eq=False)
@@ -59,6 +69,7 @@ class LiftedCounter:
 
     plan: LiftedPlan
     circuit: Circuit
+    cases: Mapping[Block, Ints]
     log_free: float
     faces: tuple[Floats, ...] = ()
 
@@ -80,18 +91,18 @@ class LiftedCounter:
         circuit = self.circuit.face(weights.ravel())
         return evolve(self, circuit=circuit, faces=(*self.faces, weights))
 
-    def counting(self, query: Query) -> "LiftedCounter":
-        """The same worlds with one more row. Each individual that it names is a group of one."""
-        census, memory_gb = self.plan.census, self.plan.memory_gb
-        plan = plan_lifted(census.signature, [*census.rows, query.query], memory_gb)
-        hint = "ask about fewer individuals at once"
-        if isinstance(plan, Obstacle):
-            raise TooLarge(f"too large: cannot count {query}: {plan.reason}", hint, query.place)
-        require_memory(8 * 4 * plan.cost, memory_gb, f"the query {query}", hint, query.place)
-        counter = plan.build()
-        for weights in self.faces:
-            counter = counter.face(_with_idle_row(weights))
-        return counter
+    def naming(self, query: Query) -> "LiftedCounter":
+        """The same worlds, with each individual of a query as a group of one."""
+        census, hint = self.plan.census, "ask about fewer individuals at once"
+        try:
+            plan = _plan(
+                Census.of(census.signature, census.rows, query.constants), self.plan.memory_gb
+            )
+        except Obstacle as obstacle:
+            problem = f"too large: cannot count {query}: {obstacle.reason}"
+            raise TooLarge(problem, hint, query.place) from None
+        require_memory(plan.pass_bytes, plan.memory_gb, f"the query {query}", hint, query.place)
+        return reduce(LiftedCounter.face, self.faces, plan.build())
 
 
 @frozen(eq=False)
@@ -99,6 +110,7 @@ class LiftedDistribution:
     counter: LiftedCounter
     weights: Floats
     evaluation: Evaluation
+    _marginals: dict[frozenset[str], Marginals] = field(factory=dict, init=False)
 
     @property
     def log_z(self) -> float:
@@ -113,9 +125,10 @@ class LiftedDistribution:
         return np.asarray(self.evaluation.slopes(columns), float).T.reshape(directions.shape)
 
     def log_odds(self, query: Query) -> tuple[float, float]:
-        counts = self.counter.counting(query).weigh(_with_idle_row(self.weights)).log_counts
-        return float(counts[0, -1]), float(counts[1, -1])
-
-
-def _with_idle_row(weights: Floats) -> Floats:
-    return np.pad(weights, ((0, 0), (0, 1)))
+        plan = self.counter.plan
+        unnamed = query.constants - plan.census.named
+        if unnamed not in self._marginals:
+            at = self.counter.naming(query).weigh(self.weights) if unnamed else self
+            census, cases = at.counter.plan.census, at.counter.cases
+            self._marginals[unnamed] = Marginals.of(census, cases, at.evaluation)
+        return self._marginals[unnamed].log_odds(query, plan.memory_gb)

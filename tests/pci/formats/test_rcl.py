@@ -129,6 +129,7 @@ def test_errors_are_located(text, place, message):
     [
         ("# nothing", "no conditionals"),
         ("(p(a))[1]", "not declared"),
+        ("b | a [0.9]", "written in brackets"),
         ("signature S={a,a} conditionals", "listed twice"),
         ("signature S={a} T={a} conditionals", "already in S"),
         ("signature S={a} p(S) p conditionals", "declared twice"),
@@ -139,7 +140,7 @@ def test_errors_are_located(text, place, message):
         ("signature a b (a|b)[1]", "conditionals"),
     ],
 )
-def test_bad_signatures(text, message):
+def test_bad_files(text, message):
     with pytest.raises(InputError, match=message):
         parse_knowledge(text)
 
