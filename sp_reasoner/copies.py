@@ -30,6 +30,8 @@ class Candidate(NamedTuple):
         ([None, 0, 3, None], ['swap c a', 'omit r', 'add s'])
         """
         word, at = self.symbols, 0
+        if " " in word or " " in new:
+            word, new = ([each.replace(" ", "␣") for each in side] for side in (word, new))
         matches: list[int | None] = []
         edits = []
         for step in self.script:

@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from sp_reasoner.text import Text, tidy
 
 _COMMENT = re.compile(r"(?<!\S)//")
 _ESCAPE = re.compile(r"\\x\{([0-9a-fA-F]{1,5}|10[0-9a-fA-F]{4})\}")
-_GLUED_CLOSER = re.compile(r"(?<=[^\s#])#(?=\S)")
+_GLUED_CLOSER = re.compile(r"#(?<=[^\s#]#)(?=\S)")
 _INNER_FREQUENCY = re.compile(r"(?<!\S)\([0-9][0-9.,]*\)(?=\s+\S)")
 _SPOILT_FREQUENCY = re.compile(
     r"""(?<!\S) \( [^\s()]+ \)? $              # (many)  (-3)  (300
@@ -53,15 +54,25 @@ def parse_patterns(text: Text) -> Corpus:
     [('fog smoke', 15000), ('stage smoke', 1)]
     """
     header: dict[str, Any] = {}
-    collecting = gc.isenabled()
-    gc.disable()  # nothing here forms a cycle, and looking for them doubles the time
-    try:
+    with _no_cycle_collection():
         patterns = list(_patterns(_lines(text, header)))
         if not patterns:
             hint = "write one a line, as in: fog smoke (2000)"
             raise InputError("there are no patterns", hint, Place(text.source))
         return Corpus(patterns, **header)
+
+
+@contextmanager
+def _no_cycle_collection() -> Iterator[None]:
+    """Patterns form no cycles, and looking for some among a million doubles the time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
     finally:
+        if gc.get_count()[0] > 1_000_000:  # move them to the oldest generation, unexamined
+            gc.freeze()
+            gc.unfreeze()
         if collecting:
             gc.enable()
 
@@ -86,7 +97,8 @@ def _lines(text: Text, header: dict[str, Any]) -> Iterator[_Line]:
         if "\\x{" in written:
             words = [_ESCAPE.sub(lambda code: chr(int(code[1], 16)), word) for word in words]
         line = _Line(text.source, number, written, tuple(map(sys.intern, words)), frequency, notes)
-        _check_brackets(line)
+        if not (frequency and words and written.count("(") == 1):
+            _check_brackets(line)
         if "#" in written:
             _check_spacing(line, line.symbols)
         yield line

@@ -19,8 +19,8 @@ from sp_reasoner.coding.bags import Bag, bag_bits
 from sp_reasoner.coding.costs import Costs
 from sp_reasoner.coding.scoring import Scored
 from sp_reasoner.corpus import Corpus, New, Pattern, Symbols
+from sp_reasoner.effort import Effort
 from sp_reasoner.inference import Found
-from sp_reasoner.search.effort import Effort
 from sp_reasoner.search.settings import Settings
 
 BEAM = 100
@@ -158,10 +158,11 @@ class _Search:
         return _Tried(loss, -len(covered), ordered, covered, code_bits)
 
     def _pattern(self, bag: Bag) -> Pattern:
-        """Its rarest symbol stands for it in the code."""
-        rarest = min(range(len(bag.symbols)), key=lambda at: self.holding(bag.symbols[at]))
+        """Its rarest symbols stand for it in the code."""
+        least = min(map(self.holding, bag.symbols))
+        rarest = tuple(at for at, each in enumerate(bag.symbols) if self.holding(each) == least)
         whole = int(bag.frequency) if bag.frequency.is_integer() else bag.frequency
-        return Pattern(bag.symbols, whole, bag.label or None, (rarest,))
+        return Pattern(bag.symbols, whole, bag.label or None, rarest)
 
     def scored(self, tried: _Tried) -> Scored:
         """The alignment, with its columns in the order of their symbols."""

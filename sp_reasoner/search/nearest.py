@@ -70,7 +70,7 @@ class Scratch(NamedTuple):
     table: Floats  # (longest word + 1, longest New + 1) the cheapest edits between prefixes
     steps: NDArray[np.uint8]  # likewise, the last of those edits
     hits: Bitsets  # (most features + 2, words / 64)
-    places: Ints  # (forms,) the positions in New of each, as bits
+    places: Ints  # (forms,) the positions in New of each, as bits; late positions share the last
     leaders: Floats  # (at_least,) the lowest totals so far, in order
     words: Ints  # (words,) the candidates so far
     totals: Floats
@@ -99,7 +99,7 @@ def edit_bits(
             if form == news.forms[n + j]:
                 matched = table[i - 1, j - 1] + _variant_bits(words, w + i, news, n + j, rules)
                 bits, step = _cheaper(matched, MATCH, bits, step)
-            elif min(i, j) > 1 and _crossed(words, w + i, news, n + j):
+            if min(i, j) > 1 and _crossed(words, w + i, news, n + j):
                 swapped = table[i - 2, j - 2] + rules.swap
                 swapped += _variant_bits(words, w + i, news, n + j - 1, rules)
                 swapped += _variant_bits(words, w + i - 1, news, n + j, rules)
@@ -125,14 +125,6 @@ def _crossed(words: Spelled, i: int, news: Spelled, j: int) -> bool:
     return bool(words.forms[i] == news.forms[j - 1] and words.forms[i - 1] == news.forms[j])
 
 
-def _share_a_symbol(words: Spelled, word: int, news: Spelled, new: int) -> bool:
-    for i in range(words.starts[word], words.starts[word + 1]):
-        for j in range(news.starts[new], news.starts[new + 1]):
-            if words.forms[i] == news.forms[j]:
-                return True
-    return False
-
-
 def _length(spelled: Spelled, number: int) -> int:
     return int(spelled.starts[number + 1] - spelled.starts[number])
 
@@ -148,21 +140,26 @@ def _least_edit_bits(queries: Queries, new: int, length: int, missed: int, rules
     return bits
 
 
-def _out_of_order(words: Spelled, word: int, size: int, places: Ints) -> int:
-    """How many of New's first symbols lie outside a longest common subsequence (Hyyrö 2004)."""
+def _unmatchable(words: Spelled, word: int, size: int, places: Ints) -> int:
+    """A floor on the symbols of New outside a longest common subsequence: `size` if none is shared.
+
+    It is exact up to `_PLACES` symbols, with one bit of `left` for each that is still unmatched.
+    """
     every = left = (1 << min(size, _PLACES)) - 1
+    shared = count = 0
     for i in range(words.starts[word], words.starts[word + 1]):
         met = left & places[words.forms[i]]
         left = ((left + met) | (left - met)) & every
-    count = 0
+        shared += int(places[words.forms[i]] != 0)
     while left:
         left, count = left & (left - 1), count + 1
-    return count
+    return max(count, size - shared)
 
 
-def _flip_places(news: Spelled, new: int, places: Ints) -> None:
-    for at in range(min(_length(news, new), _PLACES)):
-        places[news.forms[news.starts[new] + at]] ^= 1 << at
+def _set_places(news: Spelled, new: int, places: Ints, on: bool) -> None:
+    for at in range(_length(news, new)):
+        form = news.forms[news.starts[new] + at]
+        places[form] = places[form] | 1 << min(at, _PLACES) if on else 0
 
 
 def _allow_a_miss(index: Index, features: Ints, missed: int, hits: Bitsets) -> None:
@@ -223,11 +220,12 @@ def _scan(
         if floor > spare:
             break
         work.tally[_CELLS] -= length
-        further = _out_of_order(index.words, word, size, work.places) - max(missed, size - length)
-        if further <= 0 or floor + further * disorder <= spare:
+        unmatched = _unmatchable(index.words, word, size, work.places)
+        further = unmatched - max(missed, size - length)
+        if unmatched < size and (further <= 0 or floor + further * disorder <= spare):
             work.tally[_CELLS] -= length * size
             edits = edit_bits(index.words, word, news, new, rules, work, spare)
-            if edits <= spare and _share_a_symbol(index.words, word, news, new):
+            if edits <= spare:
                 _admit(word, naming + edits, work)
         word = _next_holder(work.hits, held, word + 1, end)
 
@@ -273,9 +271,9 @@ def search(
     news, words, totals, scripts = [0][:0], [0][:0], [0.0][:0], [0][:0]  # typed, for numba
     work.tally[_CELLS] = cells
     for new in range(len(queries.least_word_bits)):
-        _flip_places(queries.news, new, work.places)
+        _set_places(queries.news, new, work.places, True)
         _gather(index, queries, new, rules, work)
-        _flip_places(queries.news, new, work.places)
+        _set_places(queries.news, new, work.places, False)
         if work.tally[_CELLS] <= 0:
             break
         for candidate in range(work.tally[_COUNT]):

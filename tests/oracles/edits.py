@@ -45,7 +45,7 @@ def _edit_bits(word, new, forms, costs):
         if i < len(word) and j < len(new):
             step = min(copying(word[i], new[j]), costs.substitution + naming(new[j]))
             ways.append(step + rest(i + 1, j + 1))
-        if i + 1 < len(word) and j + 1 < len(new) and copying(word[i + 1], new[j + 1]) == inf:
+        if i + 1 < len(word) and j + 1 < len(new):
             swap = costs.swap + copying(word[i], new[j + 1]) + copying(word[i + 1], new[j])
             ways.append(swap + rest(i + 2, j + 2))
         return min(ways)

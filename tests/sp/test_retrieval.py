@@ -138,8 +138,8 @@ def test_a_query_that_shares_no_symbol_matches_nothing():
 def test_rows_of_a_table_cost_their_substitutions():
     rows = WordList({"a=1 b=0 c=0": 3, "a=0 b=0 c=1": 1})
     costs = EditCosts.for_rows(2.5)
-    [copies] = search_words(rows, [rows.new("a=1 b=1 c=1")], Settings(), costs)
-    assert [each.code_bits for each in copies.candidates] == approx(row_bits([3, 1], [2, 2], costs))
+    found = align(rows, "a=1 b=1 c=1", edit_costs=costs).alignments
+    assert [each.code_bits for each in found] == approx(row_bits([3, 1], [2, 2], costs))
 
 
 def test_a_batch_equals_single_queries_and_pickles():
