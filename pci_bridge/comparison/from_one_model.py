@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from attrs import evolve
 
 from pci_bridge.bayes.distribution import Distribution
@@ -12,6 +11,7 @@ from pci_bridge.comparison.from_scenario import require_symbols
 from pci_bridge.comparison.methods import Models, Posed
 from pci_bridge.comparison.results import Figure
 from pci_bridge.comparison.scenario import Wording
+from pci_bridge.evaluation.copies import PRICE, noisy_copy_shares
 from pci_bridge.factors.formulas import conjuncts
 from pci_bridge.formats.evidence import parse_evidence, parse_questions
 from pci_bridge.logic.formulas import Atom, Formula, Is, conjunction
@@ -22,12 +22,8 @@ from pci_bridge.translation.network import network_knowledge, network_worlds
 from pci_bridge.translation.rows import row_patterns, symbol
 from pci_bridge.translation.table import Classified
 from pci_bridge.translation.translated import Translated
-from sp_reasoner.coding.edits import EditCosts, row_bits
 from sp_reasoner.corpus import Corpus, as_symbols
-from sp_reasoner.inference import shares
 from sp_reasoner.text import Text
-
-_SUBSTITUTION_BITS = 3.0
 
 
 def corpus_models(
@@ -135,16 +131,11 @@ def _patterns(cases: Translated[DataTable], questions: Sequence[Posed]) -> Trans
 
 def _nearest(table: DataTable, posed: Posed) -> Figure | None:
     """The evidence as a noisy copy of a row: each value that differs costs a substitution."""
-    observations = posed.bayes and _observations(posed.bayes)
-    if not observations or len(observations) < 2:
+    if not (observations := posed.bayes and _observations(posed.bayes)):
         return None
-    columns = [table.index(each.atom.predicate) for each in observations]
-    codes = [
-        table.columns[at].states.index(o.value) for at, o in zip(columns, observations, strict=True)
-    ]
-    weights = np.ones(len(table)) if table.weights is None else table.weights
-    differs = (table.codes[:, columns] != codes)[weights > 0]
-    costs = EditCosts.for_rows(_SUBSTITUTION_BITS)
-    bits = row_bits(weights[weights > 0], differs[:, 1:].sum(axis=1), costs)
-    note = f"SP message reads it as a noisy copy of a row, at {_SUBSTITUTION_BITS:g} bits a change."
-    return Figure(min(1.0, float(np.dot(shares(bits.tolist()), ~differs[:, 0]))), note)
+    asked, *evidence = observations
+    given = {each.atom.predicate: each.value for each in evidence}
+    if not given or asked.atom.predicate in given:
+        return None
+    note = f"SP message reads it as a noisy copy of a row, at {PRICE:g} bits a change."
+    return Figure(noisy_copy_shares(table, asked.atom.predicate, given)[asked.value], note)

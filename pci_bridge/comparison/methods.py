@@ -200,7 +200,7 @@ class _MaximumEntropy:
 
 
 def _bayes(network: Network, query: Query, effort: Effort) -> Figure:
-    relevant = network.marginal([atom.predicate for atom in query.atoms]).distribution
+    relevant = network.ancestral([atom.predicate for atom in query.atoms]).distribution
     try:
         found = condition(relevant, [query.antecedent], effort.memory_gb)
         return Figure(found.probability(query.consequent))
