@@ -15,7 +15,7 @@ from pci_bridge.translation.translated import Translated
 from sp_reasoner.api import align
 from sp_reasoner.coding.scoring import Coding
 from sp_reasoner.corpus import Corpus
-from sp_reasoner.errors import NotConverged, TooLarge
+from sp_reasoner.errors import Inconsistent, NotConverged, TooLarge
 from sp_reasoner.limits import MEMORY_GB
 from sp_reasoner.results import Alignments
 from sp_reasoner.views.cells import number
@@ -78,10 +78,10 @@ class Effort:
     memory_gb: float = MEMORY_GB
 
 
-def compare_models(models: Models, effort: Effort) -> Compared:
-    """Every method's answer to every question. Inconsistent knowledge raises."""
+def compare_models(models: Models, effort: Effort, *, strict: bool = True) -> Compared:
+    """Every method's answer to every question. If `strict`, inconsistent knowledge raises."""
     search = cache(partial(_search, models, effort))
-    maxent = _MaximumEntropy(models, effort)
+    maxent = _MaximumEntropy(models, effort, strict)
     answers = []
     for posed in models.questions:
         figures = dict.fromkeys(METHODS, Figure(note=posed.remark))
@@ -157,6 +157,7 @@ class _MaximumEntropy:
 
     models: Models
     effort: Effort
+    strict: bool
 
     @cached_property
     def fitted(self) -> Model | str:
@@ -170,7 +171,9 @@ class _MaximumEntropy:
     def _fit(self, knowledge: KnowledgeBase) -> Model | str:
         try:
             return maximise_entropy(knowledge, self.models.semantics, self.effort.memory_gb)
-        except (TooLarge, NotConverged) as error:
+        except (Inconsistent, TooLarge, NotConverged) as error:
+            if self.strict and isinstance(error, Inconsistent):
+                raise
             return f"Maximum entropy has no figure: {error}."
 
     def answer(self, query: Query) -> tuple[Figure, tuple[float, float] | None]:

@@ -46,12 +46,16 @@ _READING = (
 )
 
 
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 @frozen
 class Figure:
     """One method's answer. With no value, `note` says why, and `clash` is impossible evidence."""
 
     value: float | None = None
-    note: str = ""
+    note: str = field(default="", converter=_one_line)
     doubts: tuple[Doubt, ...] = ()
     clash: Inconsistent | None = field(default=None, eq=False, repr=False)
 

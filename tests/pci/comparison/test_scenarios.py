@@ -91,9 +91,15 @@ def test_a_users_scenario_names_files_beside_it(own):
 
 
 def test_one_count_moves_every_method():
-    rows = sweep("smoke", "fog", [0, 17400]).records()
-    for row, expected in zip(rows[::2], [17500 / 17600, 0.5], strict=True):
+    rows = sweep("smoke", "fog", [2400, 17400]).records()
+    for row, expected in zip(rows[::2], [17500 / 20000, 0.5], strict=True):
         assert [row[method] for method in METHODS] == pytest.approx([expected] * 5)
+
+
+def test_a_swept_value_with_inconsistent_knowledge_leaves_the_other_figures():
+    bird, _ = sweep("tweety", "penguins", [0]).records()
+    assert [bird["sp_message"], bird["maxent"], bird["bayes"]] == [1, None, 1]
+    assert "inconsistent" in bird["notes"][0]
 
 
 def test_a_swept_value_that_has_no_model_gives_no_figures():
