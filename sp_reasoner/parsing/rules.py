@@ -73,35 +73,61 @@ def name_of(part: Part) -> str:
     return part.symbols[-2 if part.kind == "slot" else 0]
 
 
-def find_rules(corpus: Corpus) -> Rules:
-    """Sort the patterns into rules and the rest.
+def find_rules(corpus: Corpus, numbers: Collection[int]) -> Rules:
+    """Sort these patterns into rules and the rest.
 
-    >>> found = find_rules(Corpus(["S N #N runs #S", "N 0 Ns john #N", "Ns Vs"]))
+    >>> found = find_rules(Corpus(["S N #N runs #S", "N 0 Ns john #N", "Ns Vs"]), range(3))
     >>> [[part.kind for part in rule.parts] for rule in found.rules], found.crossing
     ([['slot', 'word'], ['mark', 'word']], (2,))
     """
+    patterns = corpus.patterns
     closed = {
         number: Part("slot", brackets)
-        for number, pattern in enumerate(corpus.patterns)
-        if (brackets := _outer_brackets(pattern.symbols))
+        for number in numbers
+        if (brackets := _outer_brackets(patterns[number].symbols))
     }
     # A primed label makes a slot even if no rule fills it: a grammar's undefined nonterminal.
-    primed = [Part("slot", (each, "#" + each)) for each in corpus.holding if each.endswith("'")]
+    labels = corpus.holding if corpus.start else ()
+    primed = [Part("slot", (each, "#" + each)) for each in labels if each.endswith("'")]
     slots = {slot.symbols: slot for slot in (*primed, *closed.values())}
-    rules = _whole({n: _rule(corpus.patterns[n], slot, slots) for n, slot in closed.items()})
+    rules = _whole({n: _rule(patterns[n], slot, slots) for n, slot in closed.items()})
     if corpus.start is None:
         rules = _nested(rules)
     own = {symbol for rule in rules.values() for symbol in rule.pattern.symbols}
-    crossing = tuple(n for n in range(len(corpus.patterns)) if n not in rules)
-    shared = own.intersection(symbol for n in crossing for symbol in corpus.patterns[n].symbols)
+    crossing = tuple(n for n in numbers if n not in rules)
+    shared = own.intersection(symbol for n in crossing for symbol in patterns[n].symbols)
     marked = tuple(_with_marks(rule, shared) for rule in rules.values())
     return Rules(marked, crossing if shared else (), corpus.start)
 
 
 def meets_rules(corpus: Corpus, new: New) -> bool:
-    """Whether a pattern that holds a symbol of New has the form of a rule. Old is not scanned."""
+    """Whether a pattern that holds a symbol of New may be a rule. Old is not scanned."""
     numbers = (number for symbol in new.positions for number in corpus.holding.get(symbol, ()))
-    return any(_outer_brackets(corpus.patterns[number].symbols) for number in numbers)
+    return any(_may_nest(corpus, corpus.patterns[number]) for number in numbers)
+
+
+def _may_nest(corpus: Corpus, pattern: Pattern) -> bool:
+    symbols = pattern.symbols
+    label = symbols[pattern.head]
+    return bool(_outer_brackets(symbols)) and (
+        corpus.start is not None
+        or len(corpus.holding[label]) > len(corpus.starting(label))
+        or any(symbol.startswith("#") for symbol in symbols[1:-1])
+    )
+
+
+def few_linked_to(corpus: Corpus, new: New, most: int) -> list[int] | None:
+    """The patterns that shared symbols link to New, or None if there are more than `most`."""
+    linked: set[int] = set()
+    symbols = set(new.positions)
+    while symbols:
+        holders = corpus.holding.get(symbols.pop(), ())
+        if len(holders) > 10 * most or len(linked) > most:
+            return None
+        for number in set(holders) - linked:
+            linked.add(number)
+            symbols.update(corpus.patterns[number].symbols)
+    return sorted(linked)
 
 
 def _outer_brackets(symbols: Symbols) -> Symbols:
@@ -137,7 +163,7 @@ def _whole(rules: Mapping[int, Rule]) -> dict[int, Rule]:
 def _nested(rules: Mapping[int, Rule]) -> dict[int, Rule]:
     """Nothing if no rule has a slot, and otherwise all but those like `Agr 0 Ns Vs #Agr`.
 
-    Such a label is in no nesting, and its words are in other rules but never end one.
+    Such a label is in no nesting, and it ties together words that are in other rules but end none.
     """
     links = ((rule.slot, part) for rule in rules.values() for part in rule.parts)
     linked = {slot for link in links if link[1].kind == "slot" for slot in link}
@@ -147,7 +173,9 @@ def _nested(rules: Mapping[int, Rule]) -> dict[int, Rule]:
     return {
         number: rule
         for number, rule in (rules.items() if linked else ())
-        if rule.slot in linked or features.isdisjoint(rule.parts) or endings & set(rule.parts)
+        if rule.slot in linked
+        or sum(part in features for part in rule.parts) < 2
+        or not endings.isdisjoint(rule.parts)
     }
 
 

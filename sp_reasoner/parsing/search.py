@@ -12,13 +12,14 @@ from sp_reasoner.corpus import Corpus, New
 from sp_reasoner.inference import Found, split_reference
 from sp_reasoner.parsing.chart import Parser, build_parser
 from sp_reasoner.parsing.proposals import LISTED, Proposals, Sentence, holding
-from sp_reasoner.parsing.rules import find_rules
+from sp_reasoner.parsing.rules import few_linked_to, find_rules
 from sp_reasoner.search.beam import search_patterns
 from sp_reasoner.search.settings import Settings
 
 SHORT_NEW, FEW_RULES = 12, 30
 """Up to these sizes, the beam quickly finds the alignments that are not parses as well."""
 _MOST_ORDERS = 24
+_MANY_PATTERNS = 1_000
 
 _NO_PARSE = (
     "The grammar does not generate New, so this is the partial alignment with the fewest faults. "
@@ -32,14 +33,22 @@ _parsers: dict[int, Parser] = {}
 def parser_of(corpus: Corpus) -> Parser:
     """The parser of a corpus, built once and kept for as long as the corpus lives."""
     if id(corpus) not in _parsers:
-        _parsers[id(corpus)] = build_parser(find_rules(corpus))
+        _parsers[id(corpus)] = build_parser(find_rules(corpus, range(len(corpus.patterns))))
         finalize(corpus, _parsers.pop, id(corpus))
     return _parsers[id(corpus)]
 
 
+def _parser_for(corpus: Corpus, new: New) -> Parser:
+    """A few rules among many unrelated patterns are found without reading the rest."""
+    many = corpus.start is None and len(corpus.patterns) > _MANY_PATTERNS
+    if many and id(corpus) not in _parsers and (few := few_linked_to(corpus, new, 100)):
+        return build_parser(find_rules(corpus, few))
+    return parser_of(corpus)
+
+
 def search_grammar(corpus: Corpus, new: New, settings: Settings) -> Found:
     """The alignments of New with patterns of which some have the form of rules."""
-    sentence = Sentence(parser_of(corpus), corpus, new, settings, range(len(new.symbols)))
+    sentence = Sentence(_parser_for(corpus, new), corpus, new, settings, range(len(new.symbols)))
     if not sentence.parser.grammar.rules:
         return search_patterns(corpus, new, settings)
     if corpus.start and len(new.pieces) > 1 and not settings.focus and not settings.beam:

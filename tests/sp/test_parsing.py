@@ -95,7 +95,7 @@ def test_a_partial_parse_has_the_fewest_faults(rules, words):
 @given(grammars(), st.sampled_from(["sp61", "message"]), st.booleans(), st.integers(1, 2**13 - 1))
 @settings(max_examples=25)
 def test_the_chart_ranks_pattern_files_as_the_scorer_does(rules, coding, angled, seed):
-    rules = [("S", ("S", "S"), 0.5), ("S", ("b",), 0.5), *rules]
+    rules = [("S", "SS"), ("S", "AB"), ("S", "b"), ("B", "a"), *rules]
     corpus = Corpus(grammar("\n".join(written(*rule[:2]) for rule in rules)).patterns)
     corpus = in_angle_brackets(corpus) if angled else corpus
     words = " ".join("ab"[seed >> at & 1] for at in range(13))
@@ -258,6 +258,16 @@ def test_a_category_that_no_rule_uses_does_not_cut_across():
     corpus = Corpus([*load_corpus("john-runs").patterns, *unused])
     result = align(corpus, "j o h n r u n s", coding="message")
     assert (trees(result), result.complete) == (["(S (N j o h n) (V r u n s))"], True)
+
+
+def test_unrelated_patterns_change_no_parse():
+    unrelated = [f"p{n} u{n} u{n + 1} #p{n}" for n in range(2000)]
+    corpus = Corpus([*unrelated, *load_corpus("ambiguity").patterns])
+    alone, among = (
+        align(each, "fruit flies like a banana", coding="message") for each in ("ambiguity", corpus)
+    )
+    assert (trees(among), among.complete) == (trees(alone), True)
+    assert among.patterns == pytest.approx(alone.patterns)
 
 
 def test_agreement_applies_on_top_of_a_long_parse():
