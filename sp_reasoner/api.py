@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from typing import TypeAlias, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, TypeAlias, TypedDict, TypeVar, Unpack
 
 from attrs import evolve, frozen
 
@@ -10,18 +10,24 @@ from sp_reasoner.coding.costs import COST_FACTOR, Costs
 from sp_reasoner.coding.scoring import Coding
 from sp_reasoner.combination import Combination, with_combinations
 from sp_reasoner.corpus import Corpus, New, Symbols, as_symbols
-from sp_reasoner.errors import ReasonerError, did_you_mean
+from sp_reasoner.errors import InputError, ReasonerError, did_you_mean
 from sp_reasoner.files import Source
 from sp_reasoner.inference import Found
 from sp_reasoner.jobs import Progress, run_jobs
 from sp_reasoner.limits import MEMORY_GB
 from sp_reasoner.loading import Format, Old, load_corpus
-from sp_reasoner.parsing.search import search_nested
+from sp_reasoner.matches import Matches
+from sp_reasoner.parsing.rules import meets_rules
 from sp_reasoner.results import Alignments, Failure
+from sp_reasoner.search.bags import as_bag, search_bags
+from sp_reasoner.search.beam import search_patterns
 from sp_reasoner.search.settings import Settings
 from sp_reasoner.text import tidy
 from sp_reasoner.views.result import json_line
 from sp_reasoner.wordlist import WordList
+
+if TYPE_CHECKING:
+    from sp_reasoner.coding.edits import EditCosts
 
 Piece: TypeAlias = str | Sequence[str]
 """Symbols separated by spaces, or in a sequence."""
@@ -48,6 +54,8 @@ class Options(TypedDict, total=False):
     """Treat the patterns and New as bags of symbols."""
     combine: Sequence[Combination]
     """Add these side-by-side combinations, such as `"2+4"` or `[1, "burglary"]`."""
+    edit_costs: "EditCosts | None"
+    """The price of each edit, where Old is a word list."""
     cost_factor: float
     memory_gb: float
     format: Format | None
@@ -83,7 +91,7 @@ def align_batch(
     """
     task, items = _Task.of(corpus, options), list(news)
     outcomes = task.run(_search_chunk, items, jobs, executor, progress)
-    return list(map(task.report, items, outcomes))
+    return [task.report(item, outcome) for item, outcome in zip(items, outcomes, strict=True)]
 
 
 def align_batch_json(
@@ -97,6 +105,19 @@ def align_batch_json(
 ) -> Iterator[str]:
     """`align_batch` as a stream of JSON lines, which the workers write."""
     return _Task.of(corpus, options).run(_json_chunk, list(news), jobs, executor, progress)
+
+
+def best_words(words: WordList | Source, queries: Iterable[str]) -> list[str | None]:
+    """The word that `align` ranks first for each query: quicker, as it gives no probabilities.
+
+    >>> best_words("spelling", ["cmpuxtar", "rivre", "42"])
+    ['computer', 'river', None]
+    """
+    from sp_reasoner.search.retrieval import best_of_each  # this loads NumPy
+
+    old = words if isinstance(words, WordList) else load_corpus(words, format="words")
+    assert isinstance(old, WordList)
+    return list(run_jobs(best_of_each, old, list(queries), chunk=10_000))
 
 
 _Outcome: TypeAlias = tuple[New, Found] | ReasonerError
@@ -122,28 +143,33 @@ class _Task:
             corpus = load_corpus(corpus, format=options.get("format"), encoding=encoding)
         is_words = isinstance(corpus, WordList)
         is_copy = isinstance(corpus, WordList) or corpus.start is not None
+        is_bags = options.get("unordered", False)
+        if is_bags and options.get("coding") == "sp61":
+            raise InputError("sp61 scores the order of symbols", "use message for unordered bags")
         settings = Settings(
-            coding=options.get("coding") or ("message" if is_copy else "sp61"),
+            coding=options.get("coding") or ("message" if is_copy or is_bags else "sp61"),
             top=options.get("top"),
             beam=options.get("beam"),
             max_rows=1 if is_words else options.get("max_rows"),
             cost_factor=options.get("cost_factor", COST_FACTOR),
             memory_gb=options.get("memory_gb", MEMORY_GB),
         )
-        return cls(corpus, settings, options)
+        task = cls(corpus, settings, options)
+        if task.words and (options.get("focus") is not None or options.get("combine")):
+            problem = "a noisy copy of one word has no parts to focus on or combine"
+            raise InputError(problem, "leave the option out, or use --coding sp61")
+        return task
 
     @property
     def words(self) -> WordList | None:
         """The word list, if New is a noisy copy of one of its entries."""
-        noisy = self.settings.coding == "message"
+        noisy = self.settings.coding == "message" and not self.options.get("unordered")
         return self.old if noisy and isinstance(self.old, WordList) else None
 
     @property
     def corpus(self) -> Corpus:
-        """The word index needs no patterns, so none are built for it."""
-        if isinstance(self.old, Corpus):
-            return self.old
-        return _NO_PATTERNS if self.words else self.old.corpus
+        """Old as patterns, which the word index does without."""
+        return self.old if isinstance(self.old, Corpus) else self.old.corpus
 
     def run(
         self,
@@ -168,11 +194,14 @@ class _Task:
         from sp_reasoner.search.retrieval import search_words
 
         good = [new for new in news if isinstance(new, New)]
-        copies = iter(search_words(self.words, good, self.settings, EditCosts()))
+        costs = self.options.get("edit_costs") or EditCosts()
+        copies = iter(search_words(self.words, good, self.settings, costs))
         return [(new, Found(next(copies))) if isinstance(new, New) else new for new in news]
 
     def result(self, new: New, found: Found) -> Alignments:
         settings, specific = self.settings, self.options.get("specific", False)
+        if self.words:
+            return Matches(_NO_PATTERNS, new, settings.coding, found, settings.top, specific)
         return Alignments(self.corpus, new, settings.coding, found, settings.top, specific)
 
     def report(self, item: Piece, outcome: _Outcome) -> Alignments | Failure:
@@ -181,7 +210,11 @@ class _Task:
         return self.result(*outcome)
 
     def _new(self, pieces: Sequence[Piece]) -> New:
-        return New(map(self._symbols, pieces))
+        new = New(map(self._symbols, pieces))
+        if len(pieces) > 1 and self.words:
+            hint = "put one query in quotes, or give several with --batch"
+            raise InputError(f"a word list takes one New, and there are {len(pieces)}", hint)
+        return as_bag(new) if self.options.get("unordered") else new
 
     def _symbols(self, piece: Piece) -> Symbols:
         if not isinstance(piece, str):
@@ -192,11 +225,20 @@ class _Task:
         settings, corpus = self.settings, self.corpus
         if (focus := self.options.get("focus")) is not None:
             settings = evolve(settings, focus=new.find(self._symbols(focus)))
-        found = search_nested(corpus, new, settings)
+        search = search_bags if self.options.get("unordered") else _search_ordered
+        found = search(corpus, new, settings)
         if combinations := self.options.get("combine"):
             costs = Costs(corpus, new, settings.cost_factor)
             found = with_combinations(found, combinations, costs, settings.focus)
         return new, found
+
+
+def _search_ordered(corpus: Corpus, new: New, settings: Settings) -> Found:
+    if settings.max_rows or not meets_rules(corpus, new):
+        return search_patterns(corpus, new, settings)
+    from sp_reasoner.parsing.search import search_grammar  # this loads NumPy
+
+    return search_grammar(corpus, new, settings)
 
 
 def _attempt(step: Callable[[_Given], _Answer], given: _Given) -> _Answer | ReasonerError:

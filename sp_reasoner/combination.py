@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from heapq import merge
 from typing import TypeAlias
 
 from attrs import evolve
@@ -22,7 +23,7 @@ def with_combinations(
     found: Found, combinations: Iterable[Combination], costs: Costs, focus: frozenset[int] | None
 ) -> Found:
     """What was found, ranked afresh with these combinations of it."""
-    listed = [*found.reference, *found.others]
+    listed = list(merge(found.reference, found.others, key=Scored.rank))
     combined = [_side_by_side(_parts(each), listed, costs) for each in combinations]
     complete = found.complete and found.log2_total is None
     note = "The list includes the side-by-side combinations that were asked for, and no others."

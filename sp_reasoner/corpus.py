@@ -104,33 +104,39 @@ class Corpus:
     """The start symbol, if the patterns are the rules of a grammar."""
     holding: dict[str, list[int]] = field(init=False, eq=False, repr=False)
     """For each symbol, the number of the pattern at each of its occurrences."""
-    starting: dict[str, list[int]] = field(init=False, eq=False, repr=False)
-    """For each symbol, the numbers of the patterns that start with it."""
+    first_symbols: frozenset[str] = field(init=False, eq=False, repr=False)
     total_frequency: float = field(init=False, eq=False, repr=False)
     """Σ frequency over the patterns."""
     total_symbols: float = field(init=False, eq=False, repr=False)
     """Σ frequency over every occurrence of every symbol."""
+    _starting: dict[str, list[int]] = field(init=False, eq=False, repr=False, factory=dict)
     _frequencies: dict[str, float] = field(init=False, eq=False, repr=False, factory=dict)
     _head_frequencies: dict[str, float] = field(init=False, eq=False, repr=False, factory=dict)
     _prefixes: dict[Symbols, int] = field(init=False, eq=False, repr=False, factory=dict)
 
     def __attrs_post_init__(self) -> None:
-        holding, starting = defaultdict(list), defaultdict(list)
+        holding = defaultdict(list)
         total_frequency = total_symbols = 0.0
         for number, pattern in enumerate(self.patterns):
             symbols = pattern.symbols
-            starting[symbols[0]].append(number)
             for symbol in symbols:
                 holding[symbol].append(number)
             total_frequency += pattern.frequency
             total_symbols += pattern.frequency * len(symbols)
         if total_symbols == inf:
             raise InputError("the frequencies are too large to add up", "scale them all down")
-        holding.default_factory = starting.default_factory = None
+        holding.default_factory = None
         object.__setattr__(self, "holding", holding)
-        object.__setattr__(self, "starting", starting)
+        object.__setattr__(self, "first_symbols", frozenset([p.symbols[0] for p in self.patterns]))
         object.__setattr__(self, "total_frequency", total_frequency)
         object.__setattr__(self, "total_symbols", total_symbols)
+
+    def starting(self, symbol: str) -> Sequence[int]:
+        """The numbers of the patterns that start with `symbol`."""
+        if symbol not in self._starting:
+            holders = dict.fromkeys(self.holding.get(symbol, ()))
+            self._starting[symbol] = [n for n in holders if self.patterns[n].symbols[0] == symbol]
+        return self._starting[symbol]
 
     def symbol_frequency(self, symbol: str) -> float:
         """The sum of pattern frequencies over every occurrence of `symbol`."""
@@ -161,12 +167,11 @@ class Corpus:
 
     def _unique_prefixes(self, start: Symbols) -> dict[Symbols, int]:
         """In sorted order, a pattern shares its longest prefix with one of its neighbours."""
-        numbers = (self.starting if len(start) == 1 else self.holding)[start[-1]]
+        numbers = self.holding[start[-1]]
         candidates = (self.patterns[n].symbols for n in dict.fromkeys(numbers))
         rivals = sorted(each for each in candidates if each[: len(start)] == start)
         shared = [sum(takewhile(bool, map(eq, *pair))) for pair in pairwise(rivals)]
-        alone = len(self.starting[start[0]]) == 1
-        edge = 0 if alone else 1
+        edge = int(len(self.starting(start[0])) > 1)
         return {
             symbols: min(max(neighbours) + 1, len(symbols))
             for symbols, neighbours in zip(rivals, pairwise([edge, *shared, edge]), strict=True)

@@ -1,19 +1,14 @@
 """From scored alignments to the reference set and its probabilities (Wolff 1999, §4)."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import chain, combinations, product
-from math import fsum
-from typing import TypeAlias
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from math import fsum, inf
 
 from attrs import frozen
 
-from sp_reasoner.alignment import Alignment, Row
 from sp_reasoner.coding.scoring import Scored
-from sp_reasoner.corpus import Pattern, Symbols
-
-_Census: TypeAlias = frozenset[tuple[Symbols, int]]
-"""How many rows each pattern has in an alignment."""
+from sp_reasoner.corpus import Pattern
+from sp_reasoner.specificity import general_members
 
 
 @frozen
@@ -71,44 +66,12 @@ def shares(code_bits: Sequence[float], log2_total: float | None = None) -> list[
     return [weight / total for weight in weights]
 
 
-def specific_shares(reference: Sequence[Scored]) -> list[float]:
+def specific_shares(found: Found) -> list[float]:
     """The shares once each alignment that is another with rows deleted is dropped (§6.1)."""
-    general = _generalisations([each.alignment for each in reference])
-    if not general:
-        return shares([each.code_bits for each in reference])
-    return shares(
-        [float("inf") if e.alignment.identity() in general else e.code_bits for e in reference]
-    )
-
-
-def _generalisations(alignments: Sequence[Alignment]) -> set[Hashable]:
-    """The identities that deleting rows gives, wherever the rows left are those of a member."""
-    if len({len(each.rows) for each in alignments}) < 2:
-        return set()
-    censuses = [
-        frozenset(Counter(row.pattern.symbols for row in each.rows).items()) for each in alignments
-    ]
-    uses = Counter(symbols for census in censuses for symbols, _ in census)
-    by_rarest: defaultdict[Symbols, set[_Census]] = defaultdict(set)
-    for census in censuses:
-        by_rarest[min((symbols for symbols, _ in census), key=uses.__getitem__)].add(census)
-    return {
-        smaller.identity()
-        for alignment, own in zip(alignments, censuses, strict=True)
-        for symbols, _ in own
-        for smaller in _cut_down(alignment, by_rarest[symbols] - {own})
-    } & {each.identity() for each in alignments}
-
-
-def _cut_down(alignment: Alignment, censuses: Iterable[_Census]) -> Iterator[Alignment]:
-    """Every way to delete rows and be left with one of these censuses."""
-    rows: defaultdict[Symbols, list[Row]] = defaultdict(list)
-    for row in alignment.rows:
-        rows[row.pattern.symbols].append(row)
-    for census in censuses:
-        if all(count <= len(rows.get(symbols, ())) for symbols, count in census):
-            for kept in product(*(combinations(rows[symbols], n) for symbols, n in census)):
-                yield alignment.keeping(list(chain.from_iterable(kept)))
+    reference, general = found.reference, found.general
+    if general is None:
+        general = general_members([each.alignment for each in reference], found.complete)
+    return shares([inf if at in general else each.code_bits for at, each in enumerate(reference)])
 
 
 def holding_probabilities(

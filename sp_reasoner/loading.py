@@ -14,7 +14,8 @@ from sp_reasoner.text import Text
 from sp_reasoner.wordlist import WordList
 
 Old: TypeAlias = Corpus | WordList
-Format: TypeAlias = Literal["patterns", "sp71", "words", "grammar"]
+Format: TypeAlias = Literal["patterns", "sp71", "words", "letters", "tokens", "grammar"]
+"""`letters` and `tokens` are word lists that say what their symbols are."""
 
 _ENDINGS: dict[str, Format] = {
     ".sp71": "sp71",
@@ -47,6 +48,8 @@ def parse_corpus(text: str | Text, *, format: Format | None = None) -> Old:
             return parse_sp71(text).corpus
         case "words":
             return parse_words(text)
+        case "letters" | "tokens" as unit:
+            return parse_words(text, unit)
         case "grammar":
             return parse_grammar(text)
     raise InputError(f"unknown format {format!r}", "choose patterns, sp71, words or grammar")

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, islice
+from heapq import merge
+from itertools import chain, islice, starmap
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeAlias
 
 from attrs import field, frozen
 
@@ -35,6 +36,9 @@ _PRUNED = (
     "A larger --beam searches further."
 )
 _SPECIFIC = "Specific probabilities suppose that the case is as specific as Old can make it."
+
+_Entry: TypeAlias = tuple[Scored, float | None, float | None]
+"""An alignment with its relative and specific probabilities."""
 
 
 @frozen
@@ -116,13 +120,13 @@ class Alignments(Result):
 
     @cached_property
     def alignments(self) -> list[Ranked]:
-        """The reference set, then the best of the others."""
+        """The reference set and the best of the others, best first."""
         return list(islice(self._ranked(), self.top))
 
     @cached_property
     def reference(self) -> list[Ranked]:
         """The alignments that the relative probabilities are shared among, whatever `top` is."""
-        return list(islice(self._ranked(), len(self.found.reference)))
+        return list(starmap(self._rank, self._members()))
 
     @property
     def best(self) -> Ranked | None:
@@ -159,7 +163,7 @@ class Alignments(Result):
 
     @cached_property
     def _specific(self) -> list[float]:
-        return specific_shares(self.found.reference)
+        return specific_shares(self.found)
 
     def _holding(self, items: Callable[[Pattern], Iterable[str]]) -> dict[str, float]:
         if self.found.holding:
@@ -175,20 +179,20 @@ class Alignments(Result):
         observed = {symbol: 1.0 for symbol in self.new.positions if symbol in held}
         return observed | held | observed
 
-    def _ranked(self) -> Iterator[Ranked]:
+    def _members(self) -> Iterable[_Entry]:
         """Where the total is known, no member is built until it is asked for."""
-        found = self.found
-        if found.log2_total is None:
-            yield from map(self._rank, found.reference, self._relative, self._specific)
-        else:
-            for each in found.reference:
-                [share] = shares([each.code_bits], found.log2_total)
-                yield self._rank(each, share, share)
-        yield from map(self._rank, found.others)
+        reference, total = self.found.reference, self.found.log2_total
+        if total is None:
+            return zip(reference, self._relative, self._specific, strict=True)
+        return (
+            (each, share, share) for each in reference for share in shares([each.code_bits], total)
+        )
 
-    def _rank(
-        self, scored: Scored, relative: float | None = None, specific: float | None = None
-    ) -> Ranked:
+    def _ranked(self) -> Iterator[Ranked]:
+        others: Iterable[_Entry] = ((each, None, None) for each in self.found.others)
+        return starmap(self._rank, merge(self._members(), others, key=lambda each: each[0].rank()))
+
+    def _rank(self, scored: Scored, relative: float | None, specific: float | None) -> Ranked:
         code = code_symbols(scored.alignment, self.corpus)
         bits = scored.cd, scored.code_bits, scored.absolute
         return Ranked(scored.alignment, *bits, relative, specific, code, dict(scored.details))
@@ -237,15 +241,18 @@ class Alignments(Result):
             yield Paragraph("No alignment covers exactly the symbols in focus.", "warning")
         elif self.unexplained:
             yield Paragraph(f"Left over from New: {_clipped(' '.join(self.unexplained))}")
-        if not self.found.holding:
+        if not self.found.holding and self.corpus.start is None:
             yield from self._symbol_table()
         if self.specific:
             yield Paragraph(_SPECIFIC, "note")
 
     def _alignment_table(self, shown: Sequence[Ranked]) -> Table:
         names = ["CD", "code bits", "absolute", "relative", "specific"][: 4 + self.specific]
+        summaries = [_summary(each) for each in shown]
+        if len(set(summaries)) < len(shown):  # only their rows tell them apart
+            summaries = [_clipped(" + ".join(each.labels)) for each in shown]
         rows: list[list[Cell]] = [
-            [rank, *islice(each.figures().values(), len(names)), _summary(each)]
+            [rank, *islice(each.figures().values(), len(names)), summaries[rank - 1]]
             for rank, each in enumerate(shown, 1)
         ]
         count = len(self.found.reference) + len(self.found.others)

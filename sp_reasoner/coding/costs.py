@@ -5,7 +5,7 @@ from functools import cache
 from math import exp, expm1, log, log1p, log2
 
 from sp_reasoner.alignment import Alignment
-from sp_reasoner.corpus import Corpus, New, Pattern
+from sp_reasoner.corpus import Corpus, New, Pattern, Symbols
 
 COST_FACTOR = 10.0
 """How many times its minimum cost a symbol of New takes before it is encoded."""
@@ -23,6 +23,7 @@ class Costs:
         self.corpus, self.new, self.cost_factor = corpus, new, cost_factor
         self._log_total = log2(corpus.total_symbols + len(new.symbols))
         self._types = len(corpus.holding) + sum(s not in corpus.holding for s in new.positions)
+        self._pattern_bits: dict[Symbols, float] = {}
         self.symbol_bits = cache(self._symbol_bits)
         self.gap_factor = cache(self._gap_factor)
 
@@ -42,7 +43,10 @@ class Costs:
     def pattern_bits(self, pattern: Pattern) -> float:
         """E = Σ M over the pattern's ID symbols."""
         symbols = pattern.symbols
-        return sum([self.symbol_bits(symbols[at]) for at in self.corpus.id_positions(pattern)])
+        if (bits := self._pattern_bits.get(symbols)) is None:
+            ids = self.corpus.id_positions(pattern)
+            bits = self._pattern_bits[symbols] = sum([self.symbol_bits(symbols[at]) for at in ids])
+        return bits
 
     def most_bits(self, positions: Iterable[int]) -> float:
         """The highest B_N that these positions of New can give: that with no gaps."""

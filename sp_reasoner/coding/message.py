@@ -1,6 +1,6 @@
 """The `message` coding: what a sender would pay to name each row."""
 
-from math import log2
+from math import fsum, log2
 
 from sp_reasoner.alignment import Alignment
 from sp_reasoner.corpus import Corpus
@@ -23,12 +23,12 @@ def message_bits(alignment: Alignment, corpus: Corpus) -> float:
     The first row hangs from a grammar's start symbol.
     """
     sent: set[int] = set()
-    bits = 0.0
+    bits = []
     for row in sorted(alignment.rows, key=lambda row: (row.columns[0], -row.pattern.frequency)):
         pattern = row.pattern
         head = pattern.symbols[at := pattern.head]
         hangs = row.columns[at] in sent if sent else head == corpus.start
         rivals = corpus.head_frequency(head) if hangs else corpus.total_frequency
-        bits += choice_bits(pattern.frequency, rivals)
+        bits.append(choice_bits(pattern.frequency, rivals))
         sent.update(row.columns)
-    return bits
+    return fsum(bits)

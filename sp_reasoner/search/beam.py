@@ -17,21 +17,21 @@ from sp_reasoner.alignment import Alignment
 from sp_reasoner.coding.costs import Costs
 from sp_reasoner.coding.scoring import Scored, score
 from sp_reasoner.corpus import Corpus, New, Pattern
+from sp_reasoner.effort import Effort
 from sp_reasoner.inference import Found, split_reference
 from sp_reasoner.legality import broken_row_rule, broken_rule
-from sp_reasoner.search.effort import Effort
 from sp_reasoner.search.merge import Frame, Step, other_orders
 from sp_reasoner.search.settings import Settings
 from sp_reasoner.search.single import best_single_rows, relevant_patterns, single_rows_covering
 
 OTHERS = 20
 """How many alignments outside the reference set are reported, unless `top` asks for more."""
-WORK = 2_000_000
+WORK = 1_500_000
 """The steps that the stages may take. A beam above `WIDE` raises this in proportion."""
 WIDE = 100
 SINGLE_ROW_WORK = 10_000_000
-LITTLE_WORK = 12_000
-"""Until this many steps are spent, the beam widens even if the reference set has settled."""
+LITTLE_WORK = 60_000
+"""Once the reference set has settled, a last, much wider beam may take the steps up to this."""
 
 
 def search_patterns(
@@ -59,6 +59,10 @@ def search_patterns(
         effort.allowed += effort.spent
         singles += single_rows_covering(covered, costs, settings.coding, effort)
     scored = [*singles, *stages.found]
+    if settings.focus:  # the stages kept within it, and the best alignment may lie outside
+        glance = _Stages(costs, evolve(settings, focus=None, beam=2), roots, seeds, using, singles)
+        glance.widen()
+        scored += glance.found
     inside = [each for each in scored if each.alignment.covered == covered]
     outside = [each for each in scored if each.alignment.covered != covered]
     outside = nsmallest(4 * listed, outside, key=Scored.rank)  # some of these count once
@@ -69,12 +73,12 @@ def search_patterns(
 def _isolated(corpus: Corpus, number: int) -> bool:
     """Whether no row can start within this pattern, and it can start within no other row."""
     first, *rest = corpus.patterns[number].symbols
-    return len(corpus.holding[first]) == 1 and corpus.starting.keys().isdisjoint(rest)
+    return len(corpus.holding[first]) == 1 and corpus.first_symbols.isdisjoint(rest)
 
 
 def _roots(relevant: Iterable[int], corpus: Corpus, new: New) -> list[int]:
     """The patterns that can be the first row of an alignment with several."""
-    if corpus.starting.keys().isdisjoint(new.positions.keys()):
+    if corpus.first_symbols.isdisjoint(new.positions.keys()):
         return [number for number in relevant if not _isolated(corpus, number)]
     return list(relevant)
 
@@ -130,33 +134,43 @@ class _Stages:
 
     def widen(self) -> bool:
         """Run the stages with wider and wider beams. True if the last of them dropped nothing."""
-        beam, settled, covered = self.settings.beam, None, self.settings.focus
+        beam, previous, covered = self.settings.beam, None, self.settings.focus
         quotas: Iterable[int] = (2 * 4**power for power in count())
         if beam is not None:
             quotas = [*takewhile(beam.__gt__, quotas), beam]
         for quota in quotas:
-            if self._run(quota, covered):
+            if self._run(quota, covered, self.work):
                 return True
-            covered = self.covered()
-            state = covered, sum(each.alignment.covered == covered for each in self.found)
-            enough = beam is None and state == settled and self.effort.spent > LITTLE_WORK
-            if enough or self.effort.spent > 0.9 * self.work:
+            covered, state = self.covered(), self._state()
+            if beam is None and state == previous:
+                limit = max(LITTLE_WORK + 200 * state[1], 3 * self.effort.spent)
+                if self._run(16 * quota, covered, min(limit, self.work)):
+                    return True
+                if self._state() == state:
+                    break
+            if self.effort.spent > 0.9 * self.work:
                 break
-            settled = state
+            previous = state
         return False
 
-    def _run(self, quota: int, covered: frozenset[int] | None) -> bool:
+    def _state(self) -> tuple[frozenset[int] | None, int]:
+        """The reference set has settled when a wider beam leaves this unchanged."""
+        covered = self.covered()
+        return covered, sum([each.alignment.covered == covered for each in self.found])
+
+    def _run(self, quota: int, covered: frozenset[int] | None, limit: float) -> bool:
         """A stage may take only a share of the work left, so that deep ones get their turn."""
         effort, kept, complete = self.effort, self.first, True
-        while kept and effort.spent < self.work - 1000:
-            share = (self.work - effort.spent) / 8
-            effort.allowed = effort.spent + share
+        depth = min(max(len(self.costs.new.symbols), 8), 100)
+        while kept and effort.spent < limit:
+            share = max(limit - effort.spent, 4 * LITTLE_WORK) / depth
+            effort.allowed = min(effort.spent + share, limit)
             offers: list[_Offer] = []
             for node in kept:
                 effort.dropped = False
                 offers += self._offers(node, 4 * quota)
                 complete &= not effort.dropped
-            effort.allowed = effort.spent + share
+            effort.allowed = min(effort.spent + share, limit)
             kept = self._keep(offers, quota, covered)
             complete &= not effort.dropped
         return complete and not kept
@@ -229,7 +243,9 @@ class _Stages:
         return offer.node
 
     def _admit(self, alignment: Alignment, loose: bool) -> _Node | None:
-        self.effort.spent += 20 + 2 * sum([len(row.columns) for row in alignment.rows])
+        self.effort.spent += 50 + (3 if loose else 1) * sum(
+            [len(row.columns) for row in alignment.rows]
+        )
         check = broken_rule if loose else broken_row_rule
         if check(alignment, empty_rules=self.costs.corpus.start is not None):
             return None

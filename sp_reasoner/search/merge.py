@@ -14,8 +14,8 @@ from typing import TypeAlias
 from sp_reasoner.alignment import Alignment, Row
 from sp_reasoner.coding.costs import Costs
 from sp_reasoner.corpus import Pattern
+from sp_reasoner.effort import Effort
 from sp_reasoner.legality import columns_before
-from sp_reasoner.search.effort import Effort
 
 SHARED, FRESH, NONE = -2, -1, -1
 
@@ -48,6 +48,11 @@ class Frame:
             self.columns_of.setdefault(symbol, []).append(column)
         self.after_hits = [column + 1 for _, column in alignment.hits]
         self.after_joins = [column + 1 for column in alignment.shared if not self.observed[column]]
+        self.closings = {
+            (row.columns[opening], SHARED): (row.columns[closing], SHARED)
+            for row in alignment.rows
+            for opening, closing in row.pattern.brackets
+        }
 
     def candidates(self) -> set[int]:
         """The patterns that could be added, from the index.
@@ -62,7 +67,7 @@ class Frame:
             pairs = (pair for row in self.alignment.rows for pair in pairwise(row.pattern.symbols))
             anywhere |= {label for symbol, label in pairs if symbol == "<"}
         return set().union(
-            *[corpus.starting.get(symbol, ()) for symbol in starts],
+            *map(corpus.starting, starts & corpus.first_symbols),
             *[corpus.holding.get(symbol, ()) for symbol in anywhere],
         )
 
@@ -74,6 +79,7 @@ class Frame:
         if not self._could_end(symbols):
             return []
         own = [row.columns for row in self.alignment.rows if row.pattern is pattern]
+        opening_of = {closing: opening for opening, closing in pattern.brackets}
         paths: list[_Path] = [(0.0, 0, True, NONE, self.pieces, ())]
         for at, symbol in enumerate(symbols):
             rest = symbols[at + 1 :]
@@ -82,6 +88,8 @@ class Frame:
                 grown += self._shared(paths, symbol, [columns[at] for columns in own])
             if symbol in self.unmatched:
                 grown += self._matched(paths, symbol, rest, width, effort)
+            if self.closings:
+                grown = self._bracketed(grown, symbols, at, opening_of.get(at))
             effort.spent += 2 + len(paths) + len(grown) + len(symbols) // 32
             if len(grown) > width:
                 effort.dropped = True
@@ -93,6 +101,16 @@ class Frame:
             for gain, column, free, _, _, steps in paths
             if (free or column == end) and any(kind != FRESH for _, kind in steps)
         ]
+
+    def _bracketed(
+        self, paths: list[_Path], symbols: Sequence[str], at: int, opening: int | None
+    ) -> list[_Path]:
+        """Drop the paths that are bound to break rule 5, before they crowd out the others."""
+        if at and symbols[at - 1] == "<":
+            paths = [p for p in paths if p[-1][at - 1][1] != SHARED or p[-1][at][1] == SHARED]
+        if opening is None:
+            return paths
+        return [p for p in paths if self.closings.get(p[-1][opening], p[-1][at]) == p[-1][at]]
 
     def _could_end(self, symbols: Sequence[str]) -> bool:
         """A row ends at a symbol that is here or in New, or leads on from the last column."""

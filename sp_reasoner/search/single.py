@@ -4,22 +4,24 @@ One row costs the same however it is matched, so its best alignment is the chain
 the highest B_N. This is all that a flat corpus needs, however many of its patterns match.
 """
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from heapq import heappush, heappushpop
+from heapq import heappush, heappushpop, nlargest
+from math import isqrt
+from operator import itemgetter
 from typing import TypeAlias
 
 from sp_reasoner.alignment import Alignment, Row
 from sp_reasoner.coding.costs import Costs
 from sp_reasoner.coding.scoring import Coding, Scored, score
 from sp_reasoner.corpus import Pattern
-from sp_reasoner.search.effort import Effort
+from sp_reasoner.effort import Effort
 
 _PAIRS = 300_000
 """About how many pairs of hits are tried for one pattern."""
-_REPEATS = 100
-"""How many occurrences in New of one symbol are tried."""
+_EARLIEST = 1 << 256
 _UNIT = 2**40
 """Bits are summed as integers, so that equal sums tie exactly."""
 
@@ -27,6 +29,8 @@ _Merit: TypeAlias = tuple[int, int, int]
 """B_N, the number of hits, and a number that is higher the earlier they are in New."""
 _Chain: TypeAlias = tuple[_Merit, int, int, int, "_Chain | None"]
 """Its merit, its last hit in the row and in New, the pieces it has used, and its other hits."""
+
+_merit = itemgetter(0)
 
 
 def relevant_patterns(costs: Costs) -> dict[int, float]:
@@ -88,22 +92,31 @@ def _best_hits(
     effort: Effort,
     longest: bool = False,
 ) -> tuple[tuple[int, int], ...]:
-    """The chain of hits with the highest B_N, or with `longest` the best of the longest."""
+    """The chain of hits with the highest B_N, or with `longest` the best of the longest.
+
+    Where there are too many hits to pair them all, only those near the best chain so far are tried.
+    """
     places = [(at, positions[each]) for at, each in enumerate(pattern.symbols) if each in positions]
-    repeats = max([len(own) for _, own in places])
-    window = max(_PAIRS // (len(places) * min(repeats, _REPEATS)), 2)
-    effort.dropped |= repeats > _REPEATS
+    per_place = max(_PAIRS // len(places), 32)
+    most = min(max([len(own) for _, own in places]), isqrt(per_place // 2))
+    window = per_place // most
     chains: list[_Chain] = []
     for (column, own), ahead in zip(places, _pieces_ahead(places, costs), strict=True):
-        effort.dropped |= len(chains) > window
-        earlier = chains[-window:]
-        worth = costs.most_bits(own[:1]) * _UNIT
-        for position in own[:_REPEATS]:
-            chains += _extend(earlier, column, position, ahead, worth, longest, costs)
-        if not effort.spend(min(len(own), _REPEATS) * (len(earlier) + 4)):
+        if len(chains) > window or len(own) > most:
+            effort.dropped = True
+            chains = nlargest(window, chains, key=_merit)
+            middle = bisect(own, chains[0][2]) if chains else 0
+            own = own[max(0, middle - most // 2) :][:most]
+        if not effort.spend(len(own) * (len(chains) + 4)) and chains:
             break
+        worth = costs.most_bits(own[:1]) * _UNIT
+        chains += [
+            longer
+            for position in own
+            for longer in _extend(chains, column, position, ahead, worth, longest, costs)
+        ]
     hits = []
-    chain: _Chain | None = max(chains, key=lambda each: each[0])
+    chain: _Chain | None = max(chains, key=_merit)
     while chain is not None:
         _, column, position, _, chain = chain
         hits.append((position, column))
@@ -114,8 +127,10 @@ def _pieces_ahead(places: Sequence[tuple[int, Sequence[int]]], costs: Costs) -> 
     """After each place in the row, a bit for each piece of New that can still be hit."""
     piece_of, ahead = costs.new.piece_of, [0] * len(places)
     if len(costs.new.pieces) > 1:
+        types = {own[0]: own for _, own in places}
+        pieces = {first: sum({1 << piece_of[at] for at in own}) for first, own in types.items()}
         for at in range(len(places) - 1, 0, -1):
-            ahead[at - 1] = ahead[at] | sum({1 << piece_of[p] for p in places[at][1][:_REPEATS]})
+            ahead[at - 1] = ahead[at] | pieces[places[at][1][0]]
     return ahead
 
 
@@ -131,7 +146,7 @@ def _extend(
     """The best chains that end in this hit: one for each set of pieces that they rule out."""
     piece_of = costs.new.piece_of
     piece = piece_of[position]
-    bit, early, bonus = 1 << piece, 1 << len(piece_of) - position, longest * _UNIT**2
+    bit, early, bonus = 1 << piece, _EARLIEST >> position, longest * _UNIT**2
     best: dict[int, tuple[_Merit, _Chain | None]] = {
         bit & ahead: ((bonus + int(worth), 1, early), None)
     }

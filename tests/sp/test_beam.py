@@ -1,0 +1,154 @@
+"""The beam search against exhaustive enumeration, and on corpora that explode."""
+
+from contextlib import suppress
+from random import Random
+
+import pytest
+
+from sp_reasoner.corpus import Corpus, New, Pattern
+from sp_reasoner.legality import broken_rule
+from sp_reasoner.results import Alignments
+from sp_reasoner.search import beam
+from sp_reasoner.search.beam import search_patterns
+from sp_reasoner.search.settings import Settings
+from tests.oracles.alignments import (
+    TooMany,
+    every_alignment,
+    random_case,
+    reference_set,
+    specific_shares,
+)
+
+
+@pytest.fixture(scope="module")
+def cases():
+    """Old, New, a coding and every alignment, wherever there are few enough to list."""
+    listed = []
+    for random in map(Random, range(300)):
+        (old, pieces), coding = random_case(random), random.choice(["sp61", "message"])
+        with suppress(TooMany):
+            every = every_alignment(old, pieces, coding, most=1500)
+            listed.append((Corpus(map(Pattern, old, old.values())), New(pieces), coding, every))
+    assert len(listed) > 150
+    return listed
+
+
+def ours(scored):
+    return sorted(
+        (
+            tuple(sorted(row.pattern.symbols for row in each.alignment.rows)),
+            tuple(sorted(each.alignment.covered)),
+            round(each.cd, 6),
+            round(each.code_bits, 6),
+        )
+        for each in scored
+    )
+
+
+def theirs(outcomes):
+    return sorted((e.patterns, e.covered, round(e.cd, 6), round(e.code_bits, 6)) for e in outcomes)
+
+
+def test_the_default_search_finds_the_exact_reference_set(cases):
+    exact = [
+        ours(search_patterns(old, new, Settings(coding)).reference) == theirs(reference_set(every))
+        for old, new, coding, every in cases
+    ]
+    assert sum(exact) >= 0.99 * len(exact)
+
+
+def test_a_search_that_missed_a_member_never_says_complete(cases):
+    missed = 0
+    for old, new, coding, every in cases:
+        for width in None, 1:
+            found = search_patterns(old, new, Settings(coding, beam=width))
+            if ours(found.reference) != theirs(reference_set(every)):
+                missed += 1
+                assert not found.complete
+            assert not any(broken_rule(e.alignment) for e in [*found.reference, *found.others])
+    assert missed, "a beam of 1 should be narrow enough to miss something"
+
+
+def test_any_symbols_of_new_may_be_the_focus(cases):
+    for old, new, coding, every in cases:
+        for covered in {each.covered for each in every[-1:]}:
+            found = search_patterns(old, new, Settings(coding, beam=200, focus=frozenset(covered)))
+            assert ours(found.reference) == theirs(e for e in every if e.covered == covered)
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+def test_the_number_of_rows_may_be_limited(cases, rows):
+    for old, new, coding, every in cases:
+        found = search_patterns(old, new, Settings(coding, max_rows=rows))
+        small = [each for each in every if len(each.patterns) <= rows]
+        assert ours(found.reference) == theirs(reference_set(small))
+
+
+def test_specific_probabilities_drop_what_deleting_rows_gives(cases):
+    for old, new, coding, every in cases:
+        result = Alignments(old, new, coding, search_patterns(old, new, Settings(coding)))
+        expected = specific_shares(reference_set(every))
+        assert sorted(each.specific for each in result.reference) == pytest.approx(sorted(expected))
+
+
+def test_the_order_of_old_changes_nothing(cases):
+    for old, new, coding, _ in cases:
+        forward, backward = (
+            Alignments(each, new, coding, search_patterns(each, new, Settings(coding)))
+            for each in (old, Corpus(reversed(old.patterns)))
+        )
+        assert [e.projection for e in forward.reference] == [
+            e.projection for e in backward.reference
+        ]
+
+
+EXPLOSIONS = {
+    "cycles": (["a b", "b c", "c a", "b a", "a c"], ["a b c a"]),
+    "recursion": (["S 1 S #S S #S #S", "S 2 a #S"], ["a " * 12]),
+    "near-identical patterns": ([f"a b x{n} c d e" for n in range(1000)], ["a b c d e"]),
+    "one symbol repeated": (["a a", "a a a", "a b"], ["a " * 200]),
+    "the longest New": (["a a", "a a a", "a b"], ["a " * 10_000]),
+    "many pieces": (["a a a b", "a b"], ["a"] * 200),
+}
+
+
+@pytest.mark.parametrize("name", EXPLOSIONS)
+def test_a_corpus_that_explodes_ends_and_says_so(name, monkeypatch):
+    monkeypatch.setattr(beam, "WORK", beam.WORK // 10)
+    old, new = Corpus(EXPLOSIONS[name][0]), New(EXPLOSIONS[name][1])
+    result = Alignments(old, new, "sp61", search_patterns(old, new, Settings()))
+    assert result.to_json()["complete"] is False
+    assert sum(each.relative for each in result.reference) == pytest.approx(1)
+    assert "pruned" in str(result)
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_flat_corpus_gives_the_frequencies_of_its_cases(named, monkeypatch):
+    monkeypatch.setattr(beam, "WORK", beam.WORK // 10)
+    random = Random(0)
+    rows = [[f"v{at}={random.randint(0, 1)}" for at in range(14)] for _ in range(3000)]
+    old = Corpus([f"case{number}"] * named + row for number, row in enumerate(rows))
+    new = New(["v9=1", "v2=0"])
+    result = Alignments(old, new, "message", search_patterns(old, new, Settings("message")))
+    matching = [row for row in rows if {"v9=1", "v2=0"} <= set(row)]
+    share = sum("v5=1" in row for row in matching) / len(matching)
+    assert result.symbols["v5=1"] == pytest.approx(share)
+    assert result.complete == named
+
+
+def test_a_thousand_rival_causes_are_all_found():
+    old = Corpus({"alarm call": 1} | {f"cause{n} alarm": n + 1 for n in range(1000)})
+    found = search_patterns(old, New(["call"]), Settings())
+    assert (len(found.reference), found.complete) == (1001, True)
+
+
+def test_a_long_chain_of_inferences_is_followed_to_its_end():
+    old = Corpus([f"s{n} s{n + 1}" for n in range(60)])
+    found = search_patterns(old, New(["s0 s60"]), Settings())
+    assert (len(found.reference[0].alignment.rows), found.complete) == (60, True)
+
+
+def test_unrelated_patterns_are_never_looked_at():
+    old = Corpus(["alarm call", "burglary alarm", *(f"x{n} y{n}" for n in range(100))])
+    object.__setattr__(old, "patterns", old.patterns[:2])  # touching any other is an IndexError
+    assert len(search_patterns(old, New(["call"]), Settings()).reference) == 2
