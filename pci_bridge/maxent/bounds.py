@@ -33,7 +33,7 @@ def bounds(solution: Solution, query: Query) -> Interval | None:
             return None
         if interval := polytope.extremes(backend, stated, asked):
             return interval
-        if len(stated) > 4 * simplex.EXACT_ROWS:
+        if not simplex.affordable(stated):
             problem_text = f"not converged: the linear program for the bounds of {query} failed"
             raise NotConverged(problem_text, "its premise may be too improbable", query.place)
     return simplex.extremes(backend, asked + 1, stated, asked)

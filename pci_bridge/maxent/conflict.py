@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from attrs import evolve, frozen
 
-from pci_bridge.logic.knowledge import Conditional, Query, Semantics
+from pci_bridge.logic.knowledge import Conditional, Semantics
 from pci_bridge.maxent.bounds import bounds
 from pci_bridge.maxent.simplex import EXACT_ROWS
 from pci_bridge.maxent.solver import Clash, Problem, Solution, settle
@@ -170,7 +170,7 @@ def allowed_range(problem: Problem, index: int) -> Range | None:
     target = conditionals.pop(index)
     rest = _settled(problem.about(conditionals))
     parts = problem.parts(problem.named)[index]
-    intervals = [bounds(rest, _asking(part)) for part in parts]
+    intervals = [bounds(rest, part.query) for part in parts]
     ends = sorted({Fraction(end) for interval in intervals if interval for end in interval})
     if len(parts) == 1 and len(problem.rows) > EXACT_ROWS:  # these ends are not exact
         return Range(float(ends[0]), float(ends[-1])) if ends else None
@@ -188,13 +188,6 @@ def allowed_range(problem: Problem, index: int) -> Range | None:
     lower = _edge(trials[good[0]], trials[max(good[0] - 1, 0)], fits)
     upper = _edge(trials[good[-1]], trials[min(good[-1] + 1, len(trials) - 1)], fits)
     return Range(float(lower), float(upper), not fits(lower), not fits(upper))
-
-
-def _asking(conditional: Conditional) -> Query:
-    """Without its probability, which would remove worlds if it were 0 or 1."""
-    return Query(
-        conditional.consequent, conditional.antecedent, restriction=conditional.restriction
-    )
 
 
 def _edge(inside: Fraction, outside: Fraction, fits: Callable[[Fraction], bool]) -> Fraction:

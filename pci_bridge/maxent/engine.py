@@ -91,7 +91,7 @@ class Model:
     def _read(self, query: Query | str) -> Query:
         if isinstance(query, str):
             return parse_query(Text(query, "<query>"), self.knowledge.signature)
-        return Query(query.consequent, query.antecedent, restriction=query.restriction)
+        return query.query
 
     def __repr__(self) -> str:
         count = len(self.knowledge.conditionals)

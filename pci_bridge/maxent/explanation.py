@@ -66,7 +66,7 @@ def impossible_instances(model: Model) -> Iterator[Impossible]:
 
 def _weights(model: Model) -> Iterator[Weight]:
     problem, point = model.solution.problem, model.solution.point
-    multipliers = dict(zip(point.dual.rows.tolist(), point.multipliers.tolist(), strict=True))
+    multipliers = dict(zip(point.dual.rows.tolist(), map(float, point.multipliers), strict=True))
     log_counts = point.distribution.log_counts.T.tolist()
     for at, row in islice(enumerate(problem.rows), problem.first_row, None):
         verified, premise = log_counts[at][0], np.logaddexp(*log_counts[at])

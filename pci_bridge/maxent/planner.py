@@ -142,7 +142,7 @@ def _cost(grounding: Grounding, memory_gb: float) -> int:
 def _widener(grounding: Grounding, error: TooWide) -> int:
     """The row that makes most links to the atoms of the widest clique."""
     clique, links = set(error.clique), Counter[int]({0: 0})
-    for instance in grounding.instances:
-        scope = grounding.scopes[instance.factor]
-        links[instance.row] += comb(len(scope), 2) - comb(len(set(scope) - clique), 2)
+    for template in grounding.templates:
+        for axes in template.axes:
+            links[template.row] += comb(len(axes), 2) - comb(len(set(axes) - clique), 2)
     return links.most_common(1)[0][0]

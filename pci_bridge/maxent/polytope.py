@@ -4,7 +4,7 @@ Tables that agree on their separators are the marginals of some distribution, so
 grow with the tree and not with the number of worlds. HiGHS solves them in floating point.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from attrs import frozen
@@ -15,10 +15,10 @@ from pci_bridge.maxent.simplex import Statements
 from pci_bridge.maxent.tree import TreeBackend
 
 if TYPE_CHECKING:
-    from scipy.optimize import OptimizeResult
     from scipy.sparse import csr_array
 
-_TOLERANCES = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
+_PRIMAL: Any = {"primal_feasibility_tolerance": 1e-10}
+_STRICT: Any = {**_PRIMAL, "dual_feasibility_tolerance": 1e-10}
 
 
 @frozen(eq=False)
@@ -45,46 +45,54 @@ def separating_multipliers(backend: TreeBackend, stated: Statements) -> Floats |
     It is the dual of coming as near as possible to cancelling the uniform distribution's E[f].
     """
     from scipy import sparse
+    from scipy.optimize import linprog
 
     cone = _cone(backend)
     features, scale = cone.features(stated)
     mean, gap = features @ cone.uniform, -np.ones((len(stated), 1))
-    solution = _solve(
+    solution = linprog(
         np.append(np.zeros(len(cone.uniform)), 1),
-        sparse.hstack([cone.agreement, sparse.csr_array((cone.agreement.shape[0], 1))]).tocsr(),
-        np.zeros(cone.agreement.shape[0]),
-        sparse.block_array([[features, gap], [-features, gap]]).tocsr(),
+        sparse.block_array([[features, gap], [-features, gap]]),
         np.concatenate([-mean, mean]),
+        sparse.hstack([cone.agreement, sparse.csr_array((cone.agreement.shape[0], 1))]),
+        np.zeros(cone.agreement.shape[0]),
+        options=_STRICT,
     )
     if not solution.success or solution.fun < 1e-12:
         return None
-    return np.asarray(np.subtract(*solution.ineqlin.marginals.reshape(2, -1)) / scale)
+    multipliers = np.subtract(*solution.ineqlin.marginals.reshape(2, -1)) / scale
+    return np.asarray(multipliers) if multipliers.any() else None
 
 
 def extremes(backend: TreeBackend, stated: Statements, query: int) -> tuple[float, float] | None:
-    """The least and greatest probability of a row; None if HiGHS finds none."""
+    """The least and greatest probability of a row; None if HiGHS cannot be shown to find them."""
     from scipy import sparse
 
     cone = _cone(backend)
     verified, falsified = cone.verified[[query]], cone.falsified[[query]]
     matrix = sparse.vstack([cone.agreement, cone.features(stated)[0], verified + falsified]).tocsr()
-    sides = np.append(np.zeros(matrix.shape[0] - 1), 1)
-    least, most = (_solve(each.toarray()[0], matrix, sides) for each in (verified, falsified))
-    if not (least.success and most.success):
-        return None
-    return float(np.clip(least.fun, 0, 1)), float(np.clip(1 - most.fun, 0, 1))
+    noise = float(np.clip(min(min(d, 1 - d) for d in stated.values()) / 1000, 1e-15, 1e-12))
+    lower, complement = (_least(row.toarray()[0], matrix, noise) for row in (verified, falsified))
+    return None if lower is None or complement is None else (lower, 1 - complement)
 
 
-def _solve(
-    costs: Floats,
-    equations: "csr_array",
-    sides: Floats,
-    inequalities: "csr_array | None" = None,
-    ceilings: Floats | None = None,
-) -> "OptimizeResult":
+def _least(costs: Floats, equations: "csr_array", noise: float) -> float | None:
+    """The minimum, where the last equation gives 1 and the others 0.
+
+    Beside a premise of mass 1 the other worlds may weigh 1e9, so a reduced cost that HiGHS takes
+    for 0 can be worth the whole range. Its answer counts only if none is negative.
+    """
     from scipy.optimize import linprog
 
-    return linprog(costs, inequalities, ceilings, equations, sides, options=_TOLERANCES)
+    sides = np.append(np.zeros(equations.shape[0] - 1), 1)
+    for options in (_STRICT, {**_STRICT, "presolve": False}, {**_PRIMAL, "presolve": False}):
+        solution = linprog(costs, A_eq=equations, b_eq=sides, options=options)
+        if solution.success:
+            prices = solution.eqlin.marginals
+            slack = costs - prices @ equations + noise * (1 + np.abs(prices) @ abs(equations))
+            if solution.fun < 1e-10 or slack.min() >= 0:
+                return float(np.clip(solution.fun, 0, 1))
+    return None
 
 
 def _cone(backend: TreeBackend) -> _Cone:

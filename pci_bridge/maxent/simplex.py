@@ -25,6 +25,12 @@ EXACT_ROWS = 32
 """Up to here an exact program is quick."""
 
 
+def affordable(stated: Statements) -> bool:
+    """Whether an exact program takes seconds at most: each step handles rows² long integers."""
+    bits = sum(d.denominator.bit_length() for d in stated.values())
+    return len(stated) ** 2 * bits <= 5 * 10**7
+
+
 def separating_weights(backend: Backend, size: int, stated: Statements) -> Integers | None:
     """Weights λ·f under which no world scores above 0 and some score below, if there are any.
 

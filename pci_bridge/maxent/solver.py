@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from math import log
 
 import numpy as np
 from attrs import evolve, frozen
@@ -12,13 +11,14 @@ from pci_bridge.factors.arrays import Floats, Ints
 from pci_bridge.logic.grounding import count_instances, split
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Query, Semantics
 from pci_bridge.maxent.backend import Backend, Distribution
-from pci_bridge.maxent.newton import ACCEPTED, Dual, Point, descend
+from pci_bridge.maxent.dual import Point, dual_of
+from pci_bridge.maxent.newton import ACCEPTED, descend
 from pci_bridge.maxent.planner import choose_backend
-from pci_bridge.maxent.simplex import Integers, Statements, as_floats, best_score
+from pci_bridge.maxent.simplex import EXACT_ROWS, Integers, Statements, as_floats, best_score
 from pci_bridge.maxent.zeros import NEAR, find_proof, one_sided_proof, repeated_row, rules_out_zeros
 from sp_reasoner.errors import NotConverged
 
-_STEPS_BEFORE_DOUBT, _STEPS = 40, 1000
+_STEPS = 1000
 
 
 @frozen(eq=False)
@@ -117,9 +117,9 @@ def solve(problem: Problem) -> Solution | Clash:
     point = settled.point
     if problem.earlier:
         prior = widened(problem.earlier.point.weights, len(problem.rows))
-        point = _last(descend(evolve(point.dual, prior=prior)))
+        point = _last(descend(evolve(point.dual, prior=prior).origin))
     elif point.residual > 1e-11:
-        point = _last(descend(point.dual))
+        point = _last(descend(point))
     if not point.residual <= ACCEPTED:
         worst = problem.rows[point.dual.rows[np.argmax(np.abs(point.residuals))]]
         text = f"not converged: the log-odds of {worst} are still {point.residual:.2g} off"
@@ -166,20 +166,16 @@ def _without_premise(problem: Problem, possible: Floats) -> list[int]:
 
 def _probe(problem: Problem, backend: Backend, stated: Statements) -> tuple[Point, Integers | None]:
     """Fit for a while. Only if that leaves a doubt, look for a proof of further zeros."""
-    ratios = [d.as_integer_ratio() for d in stated.values()]
-    logs = np.array([[_log(b - a, b) for a, b in ratios], [_log(a, b) for a, b in ratios]])
-    rows = np.array(list(stated), np.intp)
-    steps = descend(Dual(backend, np.zeros((2, len(problem.rows))), rows, logs))
+    steps = descend(dual_of(backend, problem.rows, stated).origin)
     near = before = last = next(steps)
-    for point in islice(steps, _STEPS_BEFORE_DOUBT):
+    patience = 15 if len(stated) <= EXACT_ROWS else 60  # a proof is cheap for few rows
+    for point in islice(steps, patience):
         near, before, last = near if near.residual <= NEAR else point, last, point
         if point.distribution.log_z < -1e-6:  # its minimum is an entropy, if there is a model
             break
     if rules_out_zeros(near, last):
         return last, None
-    movement = np.abs(last.multipliers - (near if near.residual <= NEAR else before).multipliers)
-    suspects = rows[movement > 0.02 * movement.max()].tolist()
-    return last, find_proof(backend, problem.rows, stated, suspects)
+    return last, find_proof(problem.rows, stated, near if near.residual <= NEAR else before, last)
 
 
 def _cut(backend: Backend, proof: Integers) -> Backend:
@@ -195,12 +191,6 @@ def _clash(problem: Problem, proofs: Sequence[Floats], starved: list[int]) -> Cl
     for proof in proofs:
         used[: proof.shape[1]] |= proof.any(axis=0)
     return Clash(frozenset([*starved, *problem.origins[used[problem.first_row :]]]))
-
-
-def _log(numerator: int, denominator: int) -> float:
-    """Accurate to the last digit where the ratio fits a float, and finite where it does not."""
-    ratio = numerator / denominator
-    return log(ratio) if ratio > 1e-300 else log(numerator) - log(denominator)
 
 
 def _last(points: Iterator[Point]) -> Point:

@@ -1,28 +1,34 @@
 """Conditionals as tables: which cells of which factor verify or falsify each ground instance."""
 
-from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, chain, permutations, product
 from math import prod
+from operator import mul
 
 import numpy as np
 from attrs import frozen
 
 from pci_bridge.factors.arrays import Ints, Scope
-from pci_bridge.logic.formulas import And, Atom, Formula, Is, Not
-from pci_bridge.logic.grounding import instances
+from pci_bridge.logic.formulas import And, Atom, Formula, Is, Not, Term
+from pci_bridge.logic.grounding import split
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature
 from pci_bridge.logic.tables import truth_table
 
 
 @frozen(eq=False)
-class Instance:
-    """A ground instance of a row. `states` is there if it only joins literals of distinct atoms."""
+class Template:
+    """The instances of a row that have one truth table, over `atoms`.
+
+    Where the rule is (literal | literals), `states` has the state of each atom, consequent first.
+    """
 
     row: int
     rule: Query
-    factor: int
-    states: Mapping[int, int] | None  # by variable, with the consequent first
+    atoms: tuple[Atom, ...]
+    states: tuple[int, ...] | None
+    axes: Sequence[Scope]  # for each instance, the variables that stand for the atoms
+    factors: Sequence[int]  # for each instance
 
 
 @frozen(eq=False)
@@ -34,86 +40,102 @@ class Grounding:
     variables: Mapping[Atom, int]
     cardinalities: Sequence[int]
     scopes: Sequence[Scope]
-    instances: Sequence[Instance]
+    templates: Sequence[Template]
 
 
 def ground(signature: Signature, rows: Sequence[Query]) -> Grounding:
     """Number the atoms and the scopes. No table is built yet, so the cost can be judged first."""
-    variables: dict[Atom, int] = {}
-    factors: dict[Scope, int] = {}
-    found = []
-    for row, rule in enumerate(rows):
-        for instance in instances(rule, signature) if signature.sorts else (rule,):
-            states = _literal_states(instance, variables, signature)
-            scope = states or [variables.setdefault(a, len(variables)) for a in instance.atoms]
-            factor = factors.setdefault(tuple(sorted(scope)), len(factors))
-            found.append(Instance(row, instance, factor, states))
+    numbers: dict[tuple[str, tuple[Term, ...]], int] = {}
+    scopes: dict[Scope, int] = {}
+    templates = []
+    for row, whole in enumerate(rows):
+        parts = split(whole, signature, whole.constants) if signature.sorts else None
+        for rule in [whole] if parts is None else [part.rule for part in parts]:
+            literals = _literals(rule, signature)
+            atoms = tuple(literals or rule.atoms)
+            axes = [
+                tuple([numbers.setdefault(each, len(numbers)) for each in instance])
+                for instance in _ground_atoms(atoms, rule, whole, signature)
+            ]
+            factors = [scopes.setdefault(tuple(sorted(each)), len(scopes)) for each in axes]
+            states = tuple(literals.values()) if literals else None
+            templates.append(Template(row, rule, atoms, states, axes, factors))
+    variables = {Atom(*key): number for key, number in numbers.items()}
     cardinalities = [signature.states(atom) for atom in variables]
-    return Grounding(signature, rows, variables, cardinalities, list(factors), found)
+    return Grounding(signature, rows, variables, cardinalities, list(scopes), templates)
 
 
-def incidence(grounding: Grounding) -> tuple[Ints, Ints]:
-    """Pairs (count, cell): a world that has the cell adds 1 to that entry of its flat counts."""
-    shapes = [[grounding.cardinalities[each] for each in scope] for scope in grounding.scopes]
-    offsets = list(accumulate(map(prod, shapes), initial=0))
-    atoms = list(grounding.variables)
-    counts, lengths, cells = [], [], list[int]()
-    for instance in grounding.instances:
-        scope, offset = grounding.scopes[instance.factor], offsets[instance.factor]
-        if instance.states:
-            sides = _literal_cells(instance.states, scope, grounding.cardinalities, offset)
-        else:
-            axes = [atoms[each] for each in scope]
-            sides = _formula_cells(instance.rule, axes, grounding.signature, offset)
-        counts += [instance.row, instance.row + len(grounding.rows)]
-        lengths += [len(sides[0]), len(sides[1])]
-        cells += sides[0]
-        cells += sides[1]
-    return np.array(counts, np.intp).repeat(lengths), np.array(cells, np.intp)
+def _ground_atoms(
+    atoms: Sequence[Atom], part: Query, whole: Query, signature: Signature
+) -> Iterator[list[tuple[str, tuple[Term, ...]]]]:
+    """The atoms of each instance of a part, whose variables are different unnamed individuals."""
+    variables = sorted(part.variables, key=lambda each: each.sort) if signature.sorts else ()
+    if not variables:
+        yield [(atom.predicate, atom.terms) for atom in atoms]
+        return
+    sorts, named = [each.sort for each in variables], whole.constants
+    choices = [
+        permutations([i for i in signature.sort(s).individuals() if i not in named], sorts.count(s))
+        for s in dict.fromkeys(sorts)
+    ]
+    terms: list[Term] = [*variables, *named]
+    slots = [(atom.predicate, list(map(terms.index, atom.terms))) for atom in atoms]
+    for choice in product(*choices):
+        values = [*chain(*choice), *named]
+        yield [(predicate, tuple([values[at] for at in places])) for predicate, places in slots]
 
 
-def _literal_states(
-    rule: Query, variables: dict[Atom, int], signature: Signature
-) -> dict[int, int] | None:
-    """The common form (literal | literals) needs no truth table."""
+def _literals(rule: Query, signature: Signature) -> dict[Atom, int] | None:
+    """The common form (literal | literals), on distinct atoms, needs no truth table."""
     premise = rule.antecedent
     literals: list[Formula] = [rule.consequent]
     literals += premise.operands if isinstance(premise, And) else [premise]
     states = {}
     for literal in literals:
-        match literal:
-            case Is(atom, value):
-                state = signature.predicate(atom.predicate).state(value)
-            case Atom() as atom:
-                state = 1
-            case Not(Atom() as atom):
-                state = 0
-            case _:
-                return None
-        states[variables.setdefault(atom, len(variables))] = state
+        if isinstance(literal, Is):
+            states[literal.atom] = signature.predicate(literal.atom.predicate).state(literal.value)
+        elif isinstance(literal, Atom):
+            states[literal] = 1
+        elif isinstance(literal, Not) and isinstance(literal.operand, Atom):
+            states[literal.operand] = 0
     return states if len(states) == len(literals) else None
 
 
-def _literal_cells(
-    states: Mapping[int, int], scope: Scope, cardinalities: Sequence[int], offset: int
-) -> tuple[list[int], list[int]]:
-    head, cell, stride, head_stride = next(iter(states)), offset, 1, 1
-    for variable in reversed(scope):
-        if variable == head:
-            head_stride = stride
-        else:
-            cell += states[variable] * stride
-        stride *= cardinalities[variable]
-    premise = list(range(cell, cell + cardinalities[head] * head_stride, head_stride))
-    return [premise.pop(states[head])], premise
+def incidence(grounding: Grounding) -> tuple[Ints, Ints]:
+    """Pairs (count, cell): a world that has the cell adds 1 to that entry of its flat counts."""
+    sizes = [[grounding.cardinalities[each] for each in scope] for scope in grounding.scopes]
+    offsets = list(accumulate(map(prod, sizes), initial=0))
+    strides = [
+        dict(zip(scope[::-1], accumulate(shape[::-1], mul, initial=1), strict=False))
+        for scope, shape in zip(grounding.scopes, sizes, strict=True)
+    ]
+    counts, lengths, cells = [], [], list[int]()
+    for template in grounding.templates:
+        tables = [
+            (offsets[factor], [strides[factor][each] for each in axes])
+            for factor, axes in zip(template.factors, template.axes, strict=True)
+        ]
+        sides = _cells(template, tables, grounding.signature)
+        counts += [template.row, template.row + len(grounding.rows)]
+        lengths += map(len, sides)
+        cells += chain(*sides)
+    return np.array(counts, np.intp).repeat(lengths), np.array(cells, np.intp)
 
 
-def _formula_cells(
-    rule: Query, axes: Sequence[Atom], signature: Signature, offset: int
-) -> tuple[list[int], list[int]]:
-    premise = truth_table(rule.antecedent, axes, signature)
-    verified = premise & truth_table(rule.consequent, axes, signature)
-    return (
-        (np.flatnonzero(verified) + offset).tolist(),
-        (np.flatnonzero(premise ^ verified) + offset).tolist(),
-    )
+def _cells(
+    template: Template, tables: Sequence[tuple[int, list[int]]], signature: Signature
+) -> Sequence[list[int]]:
+    """The verifying and the falsifying cells, in tables given by their offsets and strides."""
+    if (states := template.states) and len(tables) == 1:
+        offset, strides = tables[0]
+        first = offset + sum(map(mul, states, strides)) - states[0] * strides[0]
+        stop = first + signature.states(template.atoms[0]) * strides[0]
+        premised = list(range(first, stop, strides[0]))
+        return [premised.pop(states[0])], premised
+    premise = truth_table(template.rule.antecedent, template.atoms, signature)
+    verified = premise & truth_table(template.rule.consequent, template.atoms, signature)
+    offsets, all_strides = (np.array(each, np.intp) for each in zip(*tables, strict=True))
+    return [
+        (np.argwhere(truths) @ all_strides.T + offsets).ravel().tolist()
+        for truths in (verified, premise ^ verified)
+    ]

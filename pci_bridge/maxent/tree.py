@@ -61,7 +61,7 @@ class TreeBackend:
 
     def scores(self, weights: Floats) -> Floats:
         """What each cell adds to a world's score: (..., 2, rows) -> (..., cells)."""
-        flat = weights.reshape(*weights.shape[:-2], -1)
+        flat = weights.reshape(*weights.shape[:-2], -1).astype(float, copy=False)
         return _sum_into(flat[..., self.counts], self.cells, self.tree.size)
 
     def totals(self, values: Floats) -> Floats:

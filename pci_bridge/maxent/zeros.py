@@ -13,12 +13,13 @@ import numpy as np
 from pci_bridge.factors.arrays import Floats
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.maxent.backend import Backend
-from pci_bridge.maxent.newton import Point
+from pci_bridge.maxent.dual import Point
 from pci_bridge.maxent.polytope import separating_multipliers
 from pci_bridge.maxent.simplex import (
     EXACT_ROWS,
     Integers,
     Statements,
+    affordable,
     best_score,
     separating_weights,
 )
@@ -70,11 +71,17 @@ def repeated_row(backend: Backend, proof: Integers) -> int | None:
 
 
 def find_proof(
-    backend: Backend, rules: Sequence[Query], stated: Statements, suspects: Sequence[int]
+    rules: Sequence[Query], stated: Statements, before: Point, last: Point
 ) -> Integers | None:
-    """A proof of further zeros, or None if there are none. `suspects` are tried first."""
+    """A proof of further zeros, or None if there are none, after a fit that left a doubt.
+
+    Among many rows, those whose multipliers kept moving from `before` to `last` are tried first.
+    """
+    backend = last.dual.backend
     if len(stated) <= EXACT_ROWS or not isinstance(backend, TreeBackend):
         return separating_weights(backend, len(rules), stated)
+    movement = np.abs(last.multipliers - before.multipliers)
+    suspects = last.dual.rows[movement > 0.02 * movement.max()].tolist()
     proofs = [
         separating_weights(backend, len(rules), {row: stated[row] for row in group})
         for group in _groups(rules, suspects)
@@ -82,26 +89,25 @@ def find_proof(
     ]
     if found := [_normalised(proof) for proof in proofs if proof is not None]:
         return _whole(np.sum(found, axis=0))
+    runaway = _weights(len(rules), stated, [Fraction(float(each)) for each in last.multipliers])
+    if 10**9 * best_score(backend, runaway) < -np.abs(runaway).max():
+        return runaway  # every world is well below 0
     multipliers = separating_multipliers(backend, stated)
     return None if multipliers is None else _confirm(backend, stated, multipliers)
 
 
 def _confirm(backend: TreeBackend, stated: Statements, multipliers: Floats) -> Integers | None:
-    """Turn HiGHS's verdict into a proof, or refute it, on the few rows that it rests on."""
+    """Turn HiGHS's verdict into a proof, or refute it, on the rows that it rests on."""
     ratios = multipliers / np.abs(multipliers).max()
     used = {row: Fraction(ratio) for row, ratio in zip(stated, ratios, strict=True) if ratio}
     support = {row: stated[row] for row in used}
-    if len(used) > EXACT_ROWS:
-        # Either every world is well below 0, or the multipliers are simple fractions.
-        plain = _weights(backend.size, support, used.values())
-        if 10**9 * best_score(backend, plain) < -np.abs(plain).max():
-            return plain
+    if len(used) > EXACT_ROWS:  # the multipliers are often simple fractions
         simple = _weights(
             backend.size, support, [r.limit_denominator(10**5) for r in used.values()]
         )
         if best_score(backend, simple) <= 0 < best_score(backend, -simple):
             return simple
-    if len(used) > 4 * EXACT_ROWS:
+    if not affordable(support):
         problem = f"not converged: {len(used)} conditionals come within rounding error of a clash"
         raise NotConverged(problem, "move their probabilities apart, or state the zeros as rules")
     return separating_weights(backend, backend.size, support)
