@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
+from os import PathLike
 from typing import TYPE_CHECKING, TypeAlias, TypedDict, TypeVar, Unpack
 
 from attrs import evolve, frozen
@@ -9,7 +10,7 @@ from attrs import evolve, frozen
 from sp_reasoner.coding.costs import COST_FACTOR, Costs
 from sp_reasoner.coding.scoring import Coding
 from sp_reasoner.combination import Combination, with_combinations
-from sp_reasoner.corpus import Corpus, New, Symbols, as_symbols
+from sp_reasoner.corpus import Corpus, New, PlainPatterns, Symbols, as_symbols
 from sp_reasoner.errors import InputError, ReasonerError, did_you_mean
 from sp_reasoner.files import Source
 from sp_reasoner.inference import Found
@@ -29,6 +30,8 @@ from sp_reasoner.wordlist import WordList
 if TYPE_CHECKING:
     from sp_reasoner.coding.edits import EditCosts
 
+AnyOld: TypeAlias = Old | Source | PlainPatterns
+"""A model, a path, the name of a bundled example, or patterns as plain values."""
 Piece: TypeAlias = str | Sequence[str]
 """Symbols separated by spaces, or in a sequence."""
 
@@ -62,11 +65,13 @@ class Options(TypedDict, total=False):
     encoding: str
 
 
-def align(corpus: Old | Source, *new: Piece, **options: Unpack[Options]) -> Alignments:
-    """Align New with a corpus, a file or a bundled example. Several pieces match in any order.
+def align(corpus: AnyOld, *new: Piece, **options: Unpack[Options]) -> Alignments:
+    """Align New with Old. Several pieces of New match in any order.
 
     >>> round(align("smoke", "smoke").symbols["fire"], 5)
     0.89286
+    >>> align({"fog smoke": 1, "fire smoke": 3}, "smoke").best.projection
+    ('fire', 'smoke')
     """
     task = _Task.of(corpus, options)
     [outcome] = task.search([new])
@@ -76,7 +81,7 @@ def align(corpus: Old | Source, *new: Piece, **options: Unpack[Options]) -> Alig
 
 
 def align_batch(
-    corpus: Old | Source,
+    corpus: AnyOld,
     news: Iterable[Piece],
     *,
     jobs: int | None = None,
@@ -89,13 +94,13 @@ def align_batch(
     >>> [each.to_json().get("error") for each in align_batch("smoke", ["rain", ""])]
     [None, 'New is empty; give at least one symbol']
     """
-    task, items = _Task.of(corpus, options), list(news)
+    task, items = _Task.of(corpus, options), _listed(news)
     outcomes = task.run(_search_chunk, items, jobs, executor, progress)
     return [task.report(item, outcome) for item, outcome in zip(items, outcomes, strict=True)]
 
 
 def align_batch_json(
-    corpus: Old | Source,
+    corpus: AnyOld,
     news: Iterable[Piece],
     *,
     jobs: int | None = None,
@@ -104,7 +109,7 @@ def align_batch_json(
     **options: Unpack[Options],
 ) -> Iterator[str]:
     """`align_batch` as a stream of JSON lines, which the workers write."""
-    return _Task.of(corpus, options).run(_json_chunk, list(news), jobs, executor, progress)
+    return _Task.of(corpus, options).run(_json_chunk, _listed(news), jobs, executor, progress)
 
 
 def best_words(words: WordList | Source, queries: Iterable[str]) -> list[str | None]:
@@ -134,13 +139,11 @@ class _Task:
     options: Options
 
     @classmethod
-    def of(cls, corpus: Old | Source, options: Options) -> "_Task":
+    def of(cls, corpus: AnyOld, options: Options) -> "_Task":
         for name in options.keys() - Options.__annotations__.keys():
             hint = did_you_mean(name, Options.__annotations__, "see sp_reasoner.api.Options")
             raise TypeError(f"unknown option {name!r}; {hint}")
-        if not isinstance(corpus, Old):
-            encoding = options.get("encoding", "utf-8")
-            corpus = load_corpus(corpus, format=options.get("format"), encoding=encoding)
+        corpus = _as_old(corpus, options)
         is_words = isinstance(corpus, WordList)
         is_copy = isinstance(corpus, WordList) or corpus.start is not None
         is_bags = options.get("unordered", False)
@@ -231,6 +234,19 @@ class _Task:
             costs = Costs(corpus, new, settings.cost_factor)
             found = with_combinations(found, combinations, costs, settings.focus)
         return new, found
+
+
+def _as_old(corpus: AnyOld, options: Options) -> Old:
+    if isinstance(corpus, str | PathLike):
+        encoding = options.get("encoding", "utf-8")
+        return load_corpus(corpus, format=options.get("format"), encoding=encoding)
+    return corpus if isinstance(corpus, Old) else Corpus(corpus)
+
+
+def _listed(news: Iterable[Piece]) -> list[Piece]:
+    if isinstance(news, str):
+        raise InputError("a batch takes a list of New, not one string", "split it into lines")
+    return list(news)
 
 
 def _search_ordered(corpus: Corpus, new: New, settings: Settings) -> Found:

@@ -8,7 +8,8 @@ from attrs import frozen
 
 from sp_reasoner.copies import Candidate, Copies
 from sp_reasoner.inference import holding_probabilities, shares
-from sp_reasoner.results import Alignments, Ranked
+from sp_reasoner.ranked import Ranked
+from sp_reasoner.results import Alignments
 from sp_reasoner.views.document import Block, Cell, Details, Paragraph, Table
 from sp_reasoner.views.result import Json
 

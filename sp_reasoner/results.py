@@ -9,17 +9,15 @@ from typing import Any, TypeAlias
 
 from attrs import field, frozen
 
-from sp_reasoner.alignment import Alignment
 from sp_reasoner.coding.scoring import Coding, Scored
 from sp_reasoner.coding.sp61 import code_symbols
 from sp_reasoner.corpus import Corpus, New, Pattern, Symbols
-from sp_reasoner.diagram import diagram
 from sp_reasoner.inference import Found, holding_probabilities, shares, specific_shares
+from sp_reasoner.ranked import Ranked, clipped, summaries, telling
 from sp_reasoner.views.document import (
     Block,
     Cell,
     Details,
-    Diagram,
     Paragraph,
     Section,
     Table,
@@ -35,67 +33,11 @@ _PRUNED = (
     "The search was pruned, so the reference set may have more members than these. "
     "A larger --beam searches further."
 )
+_NO_MATCH = "Nothing in Old matches New."
 _SPECIFIC = "Specific probabilities suppose that the case is as specific as Old can make it."
 
 _Entry: TypeAlias = tuple[Scored, float | None, float | None]
 """An alignment with its relative and specific probabilities."""
-
-
-@frozen
-class Ranked:
-    """An alignment as it is reported. Its probabilities are `None` outside the reference set."""
-
-    alignment: Alignment = field(repr=False)
-    cd: float
-    code_bits: float
-    absolute: float
-    relative: float | None
-    specific: float | None
-    code: Symbols
-    details: Json = field(repr=False, hash=False)
-
-    @property
-    def projection(self) -> Symbols:
-        """The Old symbols of the alignment as one sequence."""
-        return self.alignment.projection
-
-    @property
-    def labels(self) -> list[str]:
-        """The Old rows, from left to right."""
-        return [row["label"] for row in self._rows()]
-
-    def diagram(self, caption: str = "") -> Diagram:
-        """The block that draws this alignment."""
-        return diagram(self.alignment, caption)
-
-    def to_json(self) -> Json:
-        """Columns count along the projection, and `matches` gives one for each symbol of New."""
-        column_of = dict(self.alignment.hits)
-        return {
-            **self.figures(),
-            "rows": self._rows(),
-            "projection": list(self.projection),
-            "code": list(self.code),
-            "matches": list(map(column_of.get, range(len(self.alignment.new.symbols)))),
-            "left_over": list(self.alignment.unexplained),
-            **self.details,
-        }
-
-    def figures(self) -> dict[str, float | None]:
-        """The scores and probabilities, by name."""
-        names = "cd", "code_bits", "absolute", "relative", "specific"
-        return {name: getattr(self, name) for name in names}
-
-    def _rows(self) -> list[Json]:
-        return [
-            {
-                "label": str(row.pattern),
-                "symbols": list(row.pattern.symbols),
-                "frequency": row.pattern.frequency,
-                "columns": list(row.columns),
-            }
-            for row in sorted(self.alignment.rows, key=lambda r: (r.columns[0], -r.columns[-1]))
-        ]
 
 
 @frozen
@@ -224,13 +166,11 @@ class Alignments(Result):
 
     def document(self) -> Section:
         shown = list(islice(self._ranked(), self.top or SHOWN))
-        blocks = (
-            list(self._findings(shown)) if shown else [Paragraph("Nothing in Old matches New.")]
-        )
+        blocks = list(self._findings(shown)) if shown else [Paragraph(_NO_MATCH)]
         blocks += [Paragraph(note, "note") for note in self.found.notes]
         if not self.complete:
             blocks.append(Paragraph(_PRUNED, "warning"))
-        return Section(f"Alignments of {_clipped(str(self.new))} ({self.coding} coding)", blocks)
+        return Section(f"Alignments of {clipped(str(self.new))} ({self.coding} coding)", blocks)
 
     def _findings(self, shown: Sequence[Ranked]) -> Iterator[Block]:
         for rank, each in enumerate(shown, 1):
@@ -240,7 +180,7 @@ class Alignments(Result):
         if not self.found.reference:
             yield Paragraph("No alignment covers exactly the symbols in focus.", "warning")
         elif self.unexplained:
-            yield Paragraph(f"Left over from New: {_clipped(' '.join(self.unexplained))}")
+            yield Paragraph(f"Left over from New: {clipped(' '.join(self.unexplained))}")
         if not self.found.holding and self.corpus.start is None:
             yield from self._symbol_table()
         if self.specific:
@@ -248,26 +188,23 @@ class Alignments(Result):
 
     def _alignment_table(self, shown: Sequence[Ranked]) -> Table:
         names = ["CD", "code bits", "absolute", "relative", "specific"][: 4 + self.specific]
-        summaries = [_summary(each) for each in shown]
-        if len(set(summaries)) < len(shown):  # only their rows tell them apart
-            summaries = [_clipped(" + ".join(each.labels)) for each in shown]
         rows: list[list[Cell]] = [
-            [rank, *islice(each.figures().values(), len(names)), summaries[rank - 1]]
-            for rank, each in enumerate(shown, 1)
+            [rank, *islice(each.figures().values(), len(names)), summary]
+            for rank, (each, summary) in enumerate(zip(shown, summaries(shown), strict=True), 1)
         ]
-        count = len(self.found.reference) + len(self.found.others)
-        title = "Alignments" if count == len(shown) else f"The first {len(shown)} of {count:,}"
-        return Table(["#", *names, "alignment"], rows, title)
+        columns = ["#", *names, "alignment"]
+        if any(each.relative is None for each in shown):
+            columns.append("left over")
+            for row, each in zip(rows, shown, strict=True):
+                row.append(clipped(" ".join(each.alignment.unexplained), 40))
+        members = len(self.found.reference)
+        title = f"The best {len(shown)}" if members + len(self.found.others) > len(shown) else ""
+        if title and self.found.log2_total is None:
+            title += f"; the reference set has {members:,}"
+        return Table(columns, rows, title or "Alignments")
 
     def _symbol_table(self) -> Iterator[Table]:
-        """Closing symbols and brackets repeat what their partners say, so they are left out."""
-        inferred = [
-            symbol
-            for symbol in self.symbols
-            if symbol not in self.new.positions
-            and symbol not in ("<", ">")
-            and not (symbol.startswith("#") and symbol[1:] in self.symbols)
-        ]
+        inferred = [symbol for symbol in telling(self.symbols) if symbol not in self.new.positions]
         columns = {"relative": self.symbols}
         if self.specific:
             columns["specific"] = self.symbols_specific
@@ -295,25 +232,14 @@ class Failure(Result):
         return [{"error": self.error}]
 
     def document(self) -> Section:
-        title = f"No alignments of {_clipped(' '.join(self.new))}"
+        title = f"No alignments of {clipped(' '.join(self.new))}"
         return Section(title, [Paragraph(self.error, "warning")])
 
 
 def _drawing(rank: int, ranked: Ranked) -> list[Block]:
-    caption = f"Alignment {rank}: CD {ranked.cd:.2f}, code {_clipped(' '.join(ranked.code))}"
+    caption = f"Alignment {rank}: CD {ranked.cd:.2f}, code {clipped(' '.join(ranked.code))}"
     tree = [Verbatim(ranked.details["tree"])] if "tree" in ranked.details else []
     return [ranked.diagram(caption), *tree]
-
-
-def _summary(ranked: Ranked) -> str:
-    """The projection if it is short; otherwise the code, which tells long alignments apart."""
-    rows = ranked.alignment.rows
-    whole = str(rows[0].pattern) if len(rows) == 1 else " ".join(ranked.projection)
-    return whole if len(whole) <= 70 else _clipped("code " + " ".join(ranked.code))
-
-
-def _clipped(text: str, width: int = 120) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def _cell(value: Any) -> Any:

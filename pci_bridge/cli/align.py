@@ -33,7 +33,8 @@ def command(
         int | None,
         Option(
             metavar="N",
-            help="Keep N alignments for each symbol of New at each stage: 1000 is thorough.  "
+            help="Keep N alignments for each symbol of New at each stage: 1000 is thorough. "
+            "For a word list, the least number of candidates.  "
             "[default: widen until the answer settles]",
         ),
     ] = None,

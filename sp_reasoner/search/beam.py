@@ -190,8 +190,8 @@ class _Stages:
         covered = alignment.covered
         for ordered in other_orders(alignment, width, effort) if node.loose else [alignment]:
             frame = Frame(ordered, costs)
-            numbers = sorted(self._usable(frame.candidates())) if alignment.rows else self.roots
-            effort.spent += len(frame.symbols) + (len(numbers) + len(frame.unmatched)) // 4
+            numbers = self._likeliest_first(frame.candidates()) if alignment.rows else self.roots
+            effort.spent += len(frame.symbols) + (len(numbers) + len(frame.unmatched)) // 2
             for number in numbers:
                 if not effort.spend(2):
                     return
@@ -203,8 +203,11 @@ class _Stages:
                     effort.spent += 5 + len(grown) // 16
                     yield _Offer(estimate, grown, frame, pattern, steps, loose)
 
-    def _usable(self, numbers: set[int]) -> set[int]:
-        return numbers if self.using is None else numbers.intersection(self.using)
+    def _likeliest_first(self, numbers: set[int]) -> list[int]:
+        """If the work runs out, it is the rare patterns that go untried."""
+        patterns = self.costs.corpus.patterns
+        usable = numbers if self.using is None else numbers.intersection(self.using)
+        return sorted(sorted(usable), key=lambda number: -patterns[number].frequency)
 
     def _keep(
         self, offers: list[_Offer], quota: int, covered: frozenset[int] | None

@@ -11,6 +11,7 @@ import pytest
 
 from sp_reasoner.api import align, align_batch
 from sp_reasoner.corpus import Corpus
+from sp_reasoner.errors import InputError
 from sp_reasoner.files import bundled
 from sp_reasoner.loading import parse_corpus
 from sp_reasoner.results import Failure
@@ -68,6 +69,10 @@ def test_focus_picks_the_reference_set(spr):
 def test_specific_probabilities_are_printed_only_when_asked(spr):
     assert "specific" not in spr("align", "tweety", "bird Tweety").stdout.lower()
     assert "specific" in spr("align", "tweety", "bird Tweety", "--specific").stdout
+
+
+def test_long_alignments_are_listed_by_how_they_differ_from_the_first():
+    assert "as 1, with penguin stubby no" in str(align("tweety", "bird Tweety"))
 
 
 def test_no_match_is_an_answer(spr):
@@ -128,6 +133,11 @@ def test_bad_input_is_named(spr, arguments, code, message):
 def test_a_misspelt_keyword_is_a_type_error():
     with pytest.raises(TypeError, match="did you mean 'beam'"):
         align("smoke", "smoke", baem=3)
+
+
+def test_one_string_is_no_batch():
+    with pytest.raises(InputError, match="list of New"):
+        align_batch("smoke", "smoke")
 
 
 def test_the_output_never_replaces_the_corpus(spr, tmp_path):
