@@ -12,13 +12,14 @@ from pci_bridge.formats.rcl import parse_query
 from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
 from pci_bridge.logic.signature import Signature
 from pci_bridge.maxent.answering import Failure, answer, every_atom, gravest, under_each
-from pci_bridge.maxent.conflict import Conflict, Conflicting, allowed_range
+from pci_bridge.maxent.conflict import Conflict, Conflicting
 from pci_bridge.maxent.engine import Model, maximise_entropy
 from pci_bridge.maxent.explanation import explain as explain_model
 from pci_bridge.maxent.explanation import impossible_instances
+from pci_bridge.maxent.repair import Culprit, culprits
 from pci_bridge.maxent.results.answers import Answers
 from pci_bridge.maxent.results.domain_sweep import DomainSweep
-from pci_bridge.maxent.results.verdict import Culprit, Verdict
+from pci_bridge.maxent.results.verdict import Verdict
 from pci_bridge.maxent.solver import Problem
 from sp_reasoner.errors import InputError, did_you_mean
 from sp_reasoner.jobs import Progress, run_jobs
@@ -112,10 +113,8 @@ def check(
     outcomes = under_each(_chosen(semantics), [base], partial(_fit, [base], memory_gb))
 
     @cache
-    def culprits(conflict: Conflict) -> tuple[Culprit, ...]:
-        problem = Problem(base, conflict.semantics, memory_gb).about(conflict.conditionals)
-        members = enumerate(conflict.conditionals)
-        return tuple(Culprit(each, allowed_range(problem, at)) for at, each in members)
+    def members(conflict: Conflict) -> tuple[Culprit, ...]:
+        return tuple(culprits(Problem(base, conflict.semantics, memory_gb), conflict))
 
     conflicts: dict[Semantics, Sequence[Culprit]] = {}
     failures: dict[Semantics, Failure] = {}
@@ -124,7 +123,7 @@ def check(
             conflicts[under] = ()
         elif isinstance(outcome, Conflicting):
             judged_as = under if base.signature.sorts else "aggregating"
-            conflicts[under] = culprits(evolve(outcome.conflicts[0], semantics=judged_as))
+            conflicts[under] = members(evolve(outcome.conflicts[0], semantics=judged_as))
         else:
             failures[under] = outcome
     if failures and all(conflicts.values()) and "aggregating" not in conflicts:

@@ -47,7 +47,7 @@ def answer(model: Model, query: Query, text: str, with_bounds: bool) -> Answer:
     parts = model.parts(query)
     log_odds = [model.log_odds(part.instance) for part in parts]
     probability = aggregated(parts, log_odds)
-    interval = _interval(model, query, probability) if with_bounds else (None, None)
+    lower, upper = _interval(model, query, probability) if with_bounds else (None, None)
     classes: tuple[ClassAnswer, ...] = ()
     if query.variables:
         values = [
@@ -57,7 +57,7 @@ def answer(model: Model, query: Query, text: str, with_bounds: bool) -> Answer:
         ]
         found = equal_classes(query, model.knowledge.signature, parts, values)
         classes = tuple(ClassAnswer(each.query, each.size, *each.values) for each in found)
-    return Answer(text, model.semantics, probability, model.method, *interval, classes)
+    return Answer(text, model.semantics, probability, model.method, lower, upper, classes)
 
 
 def _interval(

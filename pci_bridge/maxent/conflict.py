@@ -1,17 +1,13 @@
-"""Name the conditionals that clash, and what each would have to say to fit the others."""
+"""Name a minimal set of conditionals that clash."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from fractions import Fraction
-from functools import cache
-from itertools import pairwise
 from typing import TypeAlias
 
 from attrs import evolve, frozen
 
 from pci_bridge.logic.knowledge import Conditional, Semantics
-from pci_bridge.maxent.bounds import bounds
 from pci_bridge.maxent.simplex import EXACT_ROWS
 from pci_bridge.maxent.solver import Clash, Problem, Solution, settle
 from sp_reasoner.errors import Inconsistent, NotConverged, TooLarge
@@ -30,6 +26,8 @@ class Conflict:
     conditionals: tuple[Conditional, ...]
     earlier: tuple[Conditional, ...] = ()
     """In an update: the old conditionals that ruled out what the new ones need."""
+    minimal: bool = True
+    """False if some smaller set could not be judged."""
 
     def __str__(self) -> str:
         several = len(self.conditionals) > 1
@@ -39,6 +37,7 @@ class Conflict:
             summary = f"these {len(self.conditionals)} conditionals cannot all hold"
         else:
             summary = "this conditional cannot hold"
+        summary += "" if self.minimal else " (a smaller set was too costly to judge)"
         listed = [
             f"  {each.place}: {each}" if each.place else f"  {each}"
             for each in self.earlier + self.conditionals
@@ -63,29 +62,33 @@ class Conflicting(Inconsistent):
         return f"{listing}\n{self.hint}{advice}"
 
 
-@frozen
-class Range:
-    """Probabilities from `lower` to `upper`. An open end is not itself allowed."""
-
-    lower: float
-    upper: float
-    lower_open: bool = False
-    upper_open: bool = False
-
-
 def minimal_conflict(problem: Problem, clash: Clash) -> Conflict:
     """Shrink an inconsistent problem until every conditional is needed."""
     conditionals = problem.knowledge.conditionals
     certain = [at for at, each in enumerate(conditionals) if each.probability.denominator == 1]
-    likely = [conditionals[at] for at in dict.fromkeys([*sorted(clash.suspects), *certain])]
+    likely = [conditionals[at] for at in dict.fromkeys([*certain, *sorted(clash.suspects)])]
+    bounded, unjudged = no_dearer(problem), list[Subset]()
 
     def clashes(subset: Subset) -> bool:
-        return _clashes(problem.about(subset))
+        try:
+            return inconsistent(bounded.about(subset))
+        except (TooLarge, NotConverged):
+            unjudged.append(subset)
+            return False
 
     core = _shrink(likely if clashes(likely) else list(conditionals), clashes)
-    return Conflict(
-        problem.semantics, _in_order(core, conditionals), _earlier_causes(problem.about(core))
-    )
+    if unjudged:  # a wrong "no" may have kept too much, so see whether each member is needed
+        unjudged.clear()
+        for member in list(core):
+            rest = [each for each in core if each is not member]
+            core = rest if clashes(rest) else core
+    earlier = _earlier_causes(problem.about(core))
+    return Conflict(problem.semantics, _in_order(core, conditionals), earlier, not unjudged)
+
+
+def no_dearer(problem: Problem) -> Problem:
+    """Without one of its 0/1 rules a problem has more cells, and can cost far more than with it."""
+    return evolve(problem, memory_gb=min(problem.memory_gb, 0.1 + problem.start.cost * 2e-6))
 
 
 def _earlier_causes(problem: Problem) -> tuple[Conditional, ...]:
@@ -94,7 +97,7 @@ def _earlier_causes(problem: Problem) -> tuple[Conditional, ...]:
     before = problem.earlier.problem
 
     def clashes(subset: Subset) -> bool:
-        return _clashes(evolve(problem, earlier=_settled(before.about(subset))))
+        return inconsistent(evolve(problem, earlier=_settled(before.about(subset))))
 
     old = before.knowledge.conditionals
     return () if clashes([]) else _in_order(_shrink(list(old), clashes), old)
@@ -120,7 +123,8 @@ def _in_order(subset: Subset, conditionals: Sequence[Conditional]) -> tuple[Cond
     return tuple({id(each): each for each in conditionals if id(each) in chosen}.values())
 
 
-def _clashes(problem: Problem) -> bool:
+def inconsistent(problem: Problem) -> bool:
+    """Whether there is no model, which does not need a finished fit."""
     return isinstance(settle(problem), Clash)
 
 
@@ -154,49 +158,7 @@ def _cheap_subsets(problem: Problem) -> Iterator[Subset]:
     step, kept = 1 + (len(simple) - 1) // _CHEAP_TRIALS, list[Conditional]()
     for start in range(0, len(simple), step or 1):
         with suppress(TooLarge):
-            trial = problem.about(kept + simple[start : start + step])
-            if trial.start.cost:
-                kept = list(trial.knowledge.conditionals)
+            trial = kept + simple[start : start + step]
+            problem.about(trial).backend()
+            kept = trial
     yield list(_in_order(kept, conditionals))
-
-
-def allowed_range(problem: Problem, index: int) -> Range | None:
-    """The probabilities for one conditional of a conflict that the rest allow; None if none do.
-
-    They lie within the bounds that the rest give it. An end of those may leave some premise
-    impossible, and under grounding all parts must agree, so candidates are tried as well.
-    """
-    conditionals = list(problem.knowledge.conditionals)
-    target = conditionals.pop(index)
-    rest = _settled(problem.about(conditionals))
-    parts = problem.parts(problem.named)[index]
-    intervals = [bounds(rest, part.query) for part in parts]
-    ends = sorted({Fraction(end) for interval in intervals if interval for end in interval})
-    if len(parts) == 1 and len(problem.rows) > EXACT_ROWS:  # these ends are not exact
-        return Range(float(ends[0]), float(ends[-1])) if ends else None
-
-    @cache
-    def fits(probability: Fraction) -> bool:
-        with suppress(NotConverged):
-            return not _clashes(problem.about([*conditionals, target.stating(probability)]))
-        return False
-
-    trials = sorted([*ends, *((low + high) / 2 for low, high in pairwise(ends))])
-    good = [at for at, probability in enumerate(trials) if fits(probability)]
-    if not good:
-        return None
-    lower = _edge(trials[good[0]], trials[max(good[0] - 1, 0)], fits)
-    upper = _edge(trials[good[-1]], trials[min(good[-1] + 1, len(trials) - 1)], fits)
-    return Range(float(lower), float(upper), not fits(lower), not fits(upper))
-
-
-def _edge(inside: Fraction, outside: Fraction, fits: Callable[[Fraction], bool]) -> Fraction:
-    """Where the allowed probabilities end. That is nearly always at one of the two."""
-    margin = (outside - inside) / 2**30
-    if fits(outside - margin):
-        return outside
-    if fits(inside + margin):
-        for _ in range(30):
-            middle = (inside + outside) / 2
-            inside, outside = (middle, outside) if fits(middle) else (inside, middle)
-    return inside

@@ -13,8 +13,11 @@ ACCEPTED = 1e-9
 """The largest residual that may be put down to rounding, once steps no longer lower it."""
 
 
-def descend(point: Point) -> Iterator[Point]:
-    """This point and ever better ones, until the conditionals are met or rounding stops all gain."""
+def descend(point: Point, bounded: bool = False) -> Iterator[Point]:
+    """This point and ever better ones, until the conditionals are met or rounding stops gains.
+
+    If the minimum is known to be `bounded`, so that no weight runs away, steps may be stretched.
+    """
     yield point
     if point.residual > SOLVED and not point.multipliers.any():
         point = _first_guess(point)
@@ -28,7 +31,8 @@ def descend(point: Point) -> Iterator[Point]:
         if share == 0 or ACCEPTED >= point.residual < better.residual / 0.7:
             return
         if share == 1 and point.dual.dense and better.residual > 0.9 * point.residual > 1e-6:
-            better = _log_odds_step(point, better, reach)
+            leap = _log_odds_step(point, better, reach)
+            better = leap or (_stretched(point, better) if bounded else better)
         length = float(np.abs(better.multipliers - point.multipliers).max())
         reach = max(reach, 3 * length) if share == 1 else max(length, 1e-9)
         point = better
@@ -48,7 +52,7 @@ def _first_guess(origin: Point) -> Point:
     return guess if guess.distribution.log_z <= origin.distribution.log_z else origin
 
 
-def _log_odds_step(point: Point, rival: Point, reach: float) -> Point:
+def _log_odds_step(point: Point, rival: Point, reach: float) -> Point | None:
     """Newton's step on the residuals themselves, if it beats the step on log Z.
 
     That one changes a probability by a factor of about e, which is too slow on the way to e^-1000.
@@ -56,7 +60,21 @@ def _log_odds_step(point: Point, rival: Point, reach: float) -> Point:
     step = np.linalg.lstsq(point.jacobian, -point.residuals)[0]
     trial = point.moved(step / max(1, np.abs(step).max() / reach))
     rise = trial.distribution.log_z - rival.distribution.log_z
-    return trial if trial.residual < 0.9 * rival.residual and rise <= _noise(rival) else rival
+    return trial if trial.residual < 0.9 * rival.residual and rise <= _noise(rival) else None
+
+
+def _stretched(point: Point, better: Point) -> Point:
+    """The step, doubled for as long as log Z still slopes down, which shows even at e^-1000."""
+    unmet = np.abs(point.residuals) > 1e-6
+    for _ in range(40 if point.residual > 0.1 else 0):
+        step = (better.multipliers - point.multipliers) * unmet
+        trial = better.moved(step)
+        scales = np.exp(trial.log_scales[unmet] - trial.log_scales[unmet].max())
+        rise = trial.distribution.log_z - better.distribution.log_z
+        if not (scales @ (trial.gradient * step)[unmet] < 0 and rise <= _noise(better)):
+            break
+        better = trial
+    return better
 
 
 def _newton_step(point: Point, ridge: float) -> Floats:
@@ -70,7 +88,7 @@ def _conjugate_gradients(point: Point, ridge: float) -> Floats:
     """The Newton step from Hessian-vector products alone, the more exactly the nearer the end."""
     scales = np.exp(point.log_scales - point.log_scales.max())
     precondition = _preconditioner(point, ridge)
-    step, remainder = np.zeros_like(scales), -point.gradient
+    step, remainder = np.zeros(len(scales)), -point.gradient
     size = np.abs(remainder).max()
     goal = max(size * min(0.5, size**0.5), SOLVED / 8)
     direction = precondition(remainder)

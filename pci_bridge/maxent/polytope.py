@@ -17,8 +17,8 @@ from pci_bridge.maxent.tree import TreeBackend
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_PRIMAL: Any = {"primal_feasibility_tolerance": 1e-10}
-_STRICT: Any = {**_PRIMAL, "dual_feasibility_tolerance": 1e-10}
+_PRIMAL = {"primal_feasibility_tolerance": 1e-10}
+_STRICT = {**_PRIMAL, "dual_feasibility_tolerance": 1e-10}
 
 
 @frozen(eq=False)
@@ -45,12 +45,11 @@ def separating_multipliers(backend: TreeBackend, stated: Statements) -> Floats |
     It is the dual of coming as near as possible to cancelling the uniform distribution's E[f].
     """
     from scipy import sparse
-    from scipy.optimize import linprog
 
     cone = _cone(backend)
     features, scale = cone.features(stated)
-    mean, gap = features @ cone.uniform, -np.ones((len(stated), 1))
-    solution = linprog(
+    mean, gap = features @ cone.uniform, sparse.csr_array(-np.ones((len(stated), 1)))
+    solution = _linprog(
         np.append(np.zeros(len(cone.uniform)), 1),
         sparse.block_array([[features, gap], [-features, gap]]),
         np.concatenate([-mean, mean]),
@@ -71,7 +70,8 @@ def extremes(backend: TreeBackend, stated: Statements, query: int) -> tuple[floa
     cone = _cone(backend)
     verified, falsified = cone.verified[[query]], cone.falsified[[query]]
     matrix = sparse.vstack([cone.agreement, cone.features(stated)[0], verified + falsified]).tocsr()
-    noise = float(np.clip(min(min(d, 1 - d) for d in stated.values()) / 1000, 1e-15, 1e-12))
+    smallest = float(min(min(d, 1 - d) for d in stated.values()))
+    noise = min(max(smallest / 1000, 1e-15), 1e-12)
     lower, complement = (_least(row.toarray()[0], matrix, noise) for row in (verified, falsified))
     return None if lower is None or complement is None else (lower, 1 - complement)
 
@@ -82,17 +82,22 @@ def _least(costs: Floats, equations: "csr_array", noise: float) -> float | None:
     Beside a premise of mass 1 the other worlds may weigh 1e9, so a reduced cost that HiGHS takes
     for 0 can be worth the whole range. Its answer counts only if none is negative.
     """
-    from scipy.optimize import linprog
-
     sides = np.append(np.zeros(equations.shape[0] - 1), 1)
     for options in (_STRICT, {**_STRICT, "presolve": False}, {**_PRIMAL, "presolve": False}):
-        solution = linprog(costs, A_eq=equations, b_eq=sides, options=options)
+        solution = _linprog(costs, A_eq=equations, b_eq=sides, options=options)
         if solution.success:
             prices = solution.eqlin.marginals
             slack = costs - prices @ equations + noise * (1 + np.abs(prices) @ abs(equations))
             if solution.fun < 1e-10 or slack.min() >= 0:
                 return float(np.clip(solution.fun, 0, 1))
     return None
+
+
+def _linprog(*program: Any, **keywords: Any) -> Any:
+    """SciPy's, which is slow to import and whose type stubs do not allow sparse matrices."""
+    from scipy.optimize import linprog
+
+    return linprog(*program, **keywords)
 
 
 def _cone(backend: TreeBackend) -> _Cone:

@@ -9,7 +9,7 @@ cycle.
 from collections.abc import Mapping
 from fractions import Fraction
 from random import Random
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 from pci_bridge.factors.arrays import Floats
 from pci_bridge.maxent.backend import Backend
 
-Integers: TypeAlias = NDArray[np.object_]
+Integers: TypeAlias = NDArray[Any]
+"""Python's integers, which never overflow, in an array of objects."""
 Statements: TypeAlias = Mapping[int, Fraction]
 """The probability that each of some rows must have."""
 
@@ -160,7 +161,8 @@ class _Program:
         tied = [slot for slot, ratio in ratios.items() if ratio == least]
         if preferred is not None and preferred in tied:
             return preferred
-        return min(tied, key=lambda slot: Fraction(self.table[slot, -1], column[slot]))
+        tie_breaker = self.table[:, -1].tolist()
+        return min(tied, key=lambda slot: Fraction(tie_breaker[slot], int(column[slot])))
 
     def _pivot(self, slot: int, column: Integers, last_verified: int) -> None:
         kept, pivot = self.table[slot], column[slot]
@@ -171,4 +173,4 @@ class _Program:
 
     def _noise(self) -> Integers:
         draws = [self.random.randrange(1 << 30, 1 << 31) for _ in self.spanned]
-        return np.array(draws, object) * self.denominator
+        return np.array([each * self.denominator for each in draws], object)

@@ -1,6 +1,7 @@
 """From conditionals to weights: remove the impossible worlds, judge consistency, and fit."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -10,6 +11,7 @@ from attrs import evolve, frozen
 from pci_bridge.factors.arrays import Floats, Ints
 from pci_bridge.logic.grounding import count_instances, split
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Query, Semantics
+from pci_bridge.logic.tables import Truths
 from pci_bridge.maxent.backend import Backend, Distribution
 from pci_bridge.maxent.dual import Point, dual_of
 from pci_bridge.maxent.newton import ACCEPTED, descend
@@ -117,9 +119,9 @@ def solve(problem: Problem) -> Solution | Clash:
     point = settled.point
     if problem.earlier:
         prior = widened(problem.earlier.point.weights, len(problem.rows))
-        point = _last(descend(evolve(point.dual, prior=prior).origin))
+        point = _finish(evolve(point.dual, prior=prior).origin)
     elif point.residual > 1e-11:
-        point = _last(descend(point))
+        point = _finish(point)
     if not point.residual <= ACCEPTED:
         worst = problem.rows[point.dual.rows[np.argmax(np.abs(point.residuals))]]
         text = f"not converged: the log-odds of {worst} are still {point.residual:.2g} off"
@@ -156,12 +158,13 @@ def widened(weights: Floats, size: int) -> Floats:
     return np.pad(weights, ((0, 0), (0, size - weights.shape[1])))
 
 
-def _without_premise(problem: Problem, possible: Floats) -> list[int]:
+def _without_premise(problem: Problem, possible: Truths) -> list[int]:
     """The conditionals that have instances, but none whose premise can hold (Definition 6)."""
     conditionals, signature = problem.knowledge.conditionals, problem.knowledge.signature
     alive = np.zeros(len(conditionals), bool)
     alive[problem.origins[possible[:, problem.first_row :].any(axis=0)]] = True
-    return [at for at in np.flatnonzero(~alive) if count_instances(conditionals[at], signature)]
+    starved: list[int] = np.flatnonzero(~alive).tolist()
+    return [at for at in starved if count_instances(conditionals[at], signature)]
 
 
 def _probe(problem: Problem, backend: Backend, stated: Statements) -> tuple[Point, Integers | None]:
@@ -193,8 +196,5 @@ def _clash(problem: Problem, proofs: Sequence[Floats], starved: list[int]) -> Cl
     return Clash(frozenset([*starved, *problem.origins[used[problem.first_row :]]]))
 
 
-def _last(points: Iterator[Point]) -> Point:
-    last = next(points)
-    for last in islice(points, _STEPS):  # noqa: B007 (only the last is wanted)
-        pass
-    return last
+def _finish(point: Point) -> Point:
+    return deque(islice(descend(point, bounded=True), _STEPS), maxlen=1)[0]

@@ -109,7 +109,7 @@ def incidence(grounding: Grounding) -> tuple[Ints, Ints]:
         dict(zip(scope[::-1], accumulate(shape[::-1], mul, initial=1), strict=False))
         for scope, shape in zip(grounding.scopes, sizes, strict=True)
     ]
-    counts, lengths, cells = [], [], list[int]()
+    counts, lengths, cells = list[int](), list[int](), list[int]()
     for template in grounding.templates:
         tables = [
             (offsets[factor], [strides[factor][each] for each in axes])

@@ -12,6 +12,7 @@ import numpy as np
 
 from pci_bridge.factors.arrays import Floats
 from pci_bridge.logic.knowledge import Query
+from pci_bridge.logic.tables import Truths
 from pci_bridge.maxent.backend import Backend
 from pci_bridge.maxent.dual import Point
 from pci_bridge.maxent.polytope import separating_multipliers
@@ -52,7 +53,7 @@ def _singular(hessian: Floats) -> bool:
     return bool(values[0] < 1e-8 * max(1, values[-1]))
 
 
-def one_sided_proof(possible: Floats, stated: Statements) -> Integers | None:
+def one_sided_proof(possible: Truths, stated: Statements) -> Integers | None:
     """A conditional that no world verifies cannot be falsified either, and the reverse."""
     weights = np.zeros(possible.shape, int)
     rows = list(stated)

@@ -2,23 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
-from attrs import asdict, frozen
+from attrs import asdict, fields_dict, frozen
 
-from pci_bridge.logic.knowledge import Conditional, Semantics
+from pci_bridge.logic.knowledge import Semantics
 from pci_bridge.maxent.answering import Failure
-from pci_bridge.maxent.conflict import Range
+from pci_bridge.maxent.repair import Culprit, Range
 from pci_bridge.maxent.results.answers import left_out_note
 from pci_bridge.maxent.results.failures import conditional_json, failure_blocks, line_of, status
 from sp_reasoner.views.document import Block, Cell, Paragraph, Section, Table
 from sp_reasoner.views.result import Json, Result
 
-
-@frozen
-class Culprit:
-    """A member of a minimal conflict, and what the rest allow it; None if no probability helps."""
-
-    conditional: Conditional
-    allowed: Range | None
+_UNKNOWN = "too costly to judge"
 
 
 @frozen
@@ -80,20 +74,24 @@ def _verdict_json(conflict: Sequence[Culprit]) -> Json:
 
 def _culprit_json(culprit: Culprit) -> Json:
     """Every figure of the range is null where no probability helps."""
-    allowed = asdict(culprit.allowed or Range(0, 0))
-    return conditional_json(culprit.conditional) | (
-        allowed if culprit.allowed else dict.fromkeys(allowed)
-    )
+    allowed = asdict(culprit.allowed) if culprit.allowed else dict.fromkeys(fields_dict(Range))
+    note = {} if culprit.judged else {"note": _UNKNOWN}
+    return conditional_json(culprit.conditional) | allowed | note
 
 
 def _verdict_blocks(under: str, conflict: Sequence[Culprit]) -> list[Block]:
     if not conflict:
         return [Paragraph(f"Consistent under {under}.")]
     rows: list[list[Cell]] = [
-        [line_of(each.conditional), str(each.conditional), _words(each.allowed)]
+        [
+            line_of(each.conditional),
+            str(each.conditional),
+            _words(each.allowed) if each.judged else _UNKNOWN,
+        ]
         for each in conflict
     ]
     clash = "These conditionals clash, and each is needed for that"
+    clash = clash if all(each.judged for each in conflict) else "These conditionals clash"
     summary = clash if len(conflict) > 1 else "This conditional cannot hold"
     return [
         Paragraph(f"Inconsistent under {under}. {summary}.", "warning"),
@@ -109,6 +107,6 @@ def _words(allowed: Range | None) -> str:
     """
     if allowed is None:
         return "no probability helps"
-    lower = f"{allowed.lower:.13g}" + " (excluded)" * allowed.lower_open
-    upper = f"{allowed.upper:.13g}" + " (excluded)" * allowed.upper_open
+    lower = f"{allowed.lower:.12g}" + " (excluded)" * allowed.lower_open
+    upper = f"{allowed.upper:.12g}" + " (excluded)" * allowed.upper_open
     return f"only {lower}" if lower == upper else f"{lower} to {upper}"

@@ -1,0 +1,90 @@
+"""What each conditional of a conflict would have to say to fit the others."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache
+from itertools import pairwise
+
+from attrs import frozen
+
+from pci_bridge.logic.knowledge import Conditional
+from pci_bridge.maxent.bounds import bounds
+from pci_bridge.maxent.conflict import Conflict, inconsistent, no_dearer
+from pci_bridge.maxent.simplex import EXACT_ROWS
+from pci_bridge.maxent.solver import Clash, Problem, settle
+from sp_reasoner.errors import NotConverged, TooLarge
+
+
+@frozen
+class Range:
+    """Probabilities from `lower` to `upper`. An open end is not itself allowed."""
+
+    lower: float
+    upper: float
+    lower_open: bool = False
+    upper_open: bool = False
+
+
+@frozen
+class Culprit:
+    """A member of a conflict, and what the rest allow it; None if no probability helps."""
+
+    conditional: Conditional
+    allowed: Range | None
+    judged: bool = True
+    """False if the rest were too costly to solve, so that nothing is known."""
+
+
+def culprits(problem: Problem, conflict: Conflict) -> Iterator[Culprit]:
+    """Each member of a conflict, with the probabilities that the rest allow it."""
+    bounded = no_dearer(problem.about(conflict.conditionals))
+    for index, member in enumerate(conflict.conditionals):
+        try:
+            yield Culprit(member, _allowed_range(bounded, index))
+        except (TooLarge, NotConverged):
+            yield Culprit(member, None, judged=False)
+
+
+def _allowed_range(problem: Problem, index: int) -> Range | None:
+    """The probabilities for one conditional of a conflict that the rest allow; None if none do.
+
+    They lie within the bounds that the rest give it. An end of those may leave some premise
+    impossible, and under grounding all parts must agree, so candidates are tried as well.
+    """
+    conditionals = list(problem.knowledge.conditionals)
+    target = conditionals.pop(index)
+    rest = settle(problem.about(conditionals))
+    if isinstance(rest, Clash):
+        return None
+    parts = problem.parts(problem.named)[index]
+    intervals = [bounds(rest, part.query) for part in parts]
+    ends = sorted({Fraction(end) for interval in intervals if interval for end in interval})
+    if len(parts) == 1 and len(problem.rows) > EXACT_ROWS:  # these ends are not exact
+        return Range(float(ends[0]), float(ends[-1])) if ends else None
+
+    @cache
+    def fits(probability: Fraction) -> bool:
+        with suppress(NotConverged):
+            return not inconsistent(problem.about([*conditionals, target.stating(probability)]))
+        return False
+
+    trials = sorted([*ends, *((low + high) / 2 for low, high in pairwise(ends))])
+    good = [at for at, probability in enumerate(trials) if fits(probability)]
+    if not good:
+        return None
+    lower = _edge(trials[good[0]], trials[max(good[0] - 1, 0)], fits)
+    upper = _edge(trials[good[-1]], trials[min(good[-1] + 1, len(trials) - 1)], fits)
+    return Range(float(lower), float(upper), not fits(lower), not fits(upper))
+
+
+def _edge(inside: Fraction, outside: Fraction, fits: Callable[[Fraction], bool]) -> Fraction:
+    """Where the allowed probabilities end. That is nearly always at one of the two."""
+    margin = (outside - inside) / 2**30
+    if fits(outside - margin):
+        return outside
+    if fits(inside + margin):
+        for _ in range(30):
+            middle = (inside + outside) / 2
+            inside, outside = (middle, outside) if fits(middle) else (inside, middle)
+    return inside
