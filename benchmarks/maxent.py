@@ -113,7 +113,7 @@ def run() -> Iterator[Row]:
     elapsed = seconds(lambda: ask(model, queries), 1)
     yield Row("A query across the cliques of 10,000 atoms", duration(elapsed / len(queries)))
     yield within("10 x 10 grid of atoms", solving(grid(10), "x9_9 | x0_0"), 1)
-    yield against_cvxpy("16 atoms, densely connected", dense(16, 32, 6))
+    yield against_cvxpy("16 atoms, densely connected", dense(16, 40, 6))
     yield Row("16 atoms, every pair linked", duration(solving(dense(16, 120, 2), "x0")))
     yield Row("20 atoms, every pair linked", duration(solving(dense(20, 190, 2), "x0", 1)))
     friends = parse_knowledge(FRIENDSHIP)

@@ -1,11 +1,14 @@
 """The lowest and highest probability that any model of the knowledge gives a query."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
 
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.maxent import polytope, simplex
+from pci_bridge.maxent.backend import Backend
+from pci_bridge.maxent.simplex import Statements
 from pci_bridge.maxent.solver import Solution
 from pci_bridge.maxent.tree import TreeBackend
 from sp_reasoner.errors import NotConverged
@@ -28,12 +31,21 @@ def bounds(solution: Solution, query: Query) -> Interval | None:
         stated = {at: row.probability for at, row in enumerate(extra, len(problem.rows))}
     backend = problem.backend(solution.proofs, [*extra, query])
     asked = len(problem.rows) + len(extra)
-    if len(stated) > simplex.EXACT_ROWS and isinstance(backend, TreeBackend):
-        if np.isneginf(backend.weigh(np.zeros((2, asked + 1))).log_counts[:, asked]).all():
-            return None
-        if interval := polytope.extremes(backend, stated, asked):
+    if np.isneginf(backend.weigh(np.zeros((2, asked + 1))).log_counts[:, asked]).all():
+        return None
+    for interval in _attempts(backend, stated, asked):
+        if interval is not None:
             return interval
-        if not simplex.affordable(stated):
-            problem_text = f"not converged: the linear program for the bounds of {query} failed"
-            raise NotConverged(problem_text, "its premise may be too improbable", query.place)
-    return simplex.extremes(backend, asked + 1, stated, asked)
+    text = f"not converged: the bounds of {query} are lost in rounding error"
+    raise NotConverged(text, "its premise may be too improbable", query.place)
+
+
+def _attempts(backend: Backend, stated: Statements, asked: int) -> Iterator[Interval | None]:
+    """The quicker linear program, then the other."""
+    few = len(stated) <= simplex.EXACT_ROWS
+    if few or not isinstance(backend, TreeBackend):
+        yield simplex.extremes(backend, asked + 1, stated, asked)
+    if isinstance(backend, TreeBackend) and stated:
+        yield polytope.extremes(backend, stated, asked)
+        if not few and simplex.affordable(stated):
+            yield simplex.extremes(backend, asked + 1, stated, asked)

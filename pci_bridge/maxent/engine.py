@@ -1,6 +1,8 @@
 """The maximum-entropy model of a knowledge base, and what can be asked of it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
 from math import log
 
 import numpy as np
@@ -71,12 +73,17 @@ class Model:
 
     def log_odds(self, query: Query) -> tuple[float, float]:
         """log P(AB) and log P(A¬B) of a ground query."""
-        return self.solution.distribution.log_odds(query)
+        try:
+            return self.solution.distribution.log_odds(query)
+        except TooLarge:
+            if self.method == "lifted":  # a query on many atoms is easier for the junction tree
+                with suppress(TooLarge):
+                    return self._tree.log_odds(query)
+            raise
 
     def factors(self) -> tuple[tuple[Atom, ...], list[Factor]]:
         """The atoms that the conditionals mention, and factors over their indices."""
-        distribution = self.on_tree(self.solution.problem.memory_gb)
-        return distribution.backend.atoms, distribution.factors()
+        return self._tree.backend.atoms, self._tree.factors()
 
     def on_tree(self, memory_gb: float) -> TreeDistribution:
         """The same distribution over ground atoms, even if it was fitted by lifted counting."""
@@ -87,6 +94,10 @@ class Model:
         for proof in solution.proofs:
             backend = backend.face(widened(proof, backend.size))
         return backend.weigh(solution.point.weights)
+
+    @cached_property
+    def _tree(self) -> TreeDistribution:
+        return self.on_tree(self.solution.problem.memory_gb)
 
     def _read(self, query: Query | str) -> Query:
         if isinstance(query, str):

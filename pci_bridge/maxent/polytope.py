@@ -4,6 +4,7 @@ Tables that agree on their separators are the marginals of some distribution, so
 grow with the tree and not with the number of worlds. HiGHS solves them in floating point.
 """
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from pci_bridge.factors.arrays import Floats, Ints
 from pci_bridge.factors.tree import JunctionTree
 from pci_bridge.maxent.simplex import Statements
 from pci_bridge.maxent.tree import TreeBackend
+from sp_reasoner.errors import NotConverged
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -49,15 +51,17 @@ def separating_multipliers(backend: TreeBackend, stated: Statements) -> Floats |
     cone = _cone(backend)
     features, scale = cone.features(stated)
     mean, gap = features @ cone.uniform, sparse.csr_array(-np.ones((len(stated), 1)))
-    solution = _linprog(
-        np.append(np.zeros(len(cone.uniform)), 1),
-        sparse.block_array([[features, gap], [-features, gap]]),
-        np.concatenate([-mean, mean]),
-        sparse.hstack([cone.agreement, sparse.csr_array((cone.agreement.shape[0], 1))]),
-        np.zeros(cone.agreement.shape[0]),
-        options=_STRICT,
-    )
-    if not solution.success or solution.fun < 1e-12:
+    program = {
+        "A_ub": sparse.block_array([[features, gap], [-features, gap]]),
+        "b_ub": np.concatenate([-mean, mean]),
+        "A_eq": sparse.hstack([cone.agreement, sparse.csr_array((cone.agreement.shape[0], 1))]),
+        "b_eq": np.zeros(cone.agreement.shape[0]),
+    }
+    solution = next(_solutions(np.append(np.zeros(len(cone.uniform)), 1), **program), None)
+    if solution is None:
+        problem = "not converged: the linear program that looks for impossible worlds failed"
+        raise NotConverged(problem, "look for conditionals that nearly clash")
+    if solution.fun < 1e-12:
         return None
     multipliers = np.subtract(*solution.ineqlin.marginals.reshape(2, -1)) / scale
     return np.asarray(multipliers) if multipliers.any() else None
@@ -83,21 +87,22 @@ def _least(costs: Floats, equations: "csr_array", noise: float) -> float | None:
     for 0 can be worth the whole range. Its answer counts only if none is negative.
     """
     sides = np.append(np.zeros(equations.shape[0] - 1), 1)
-    for options in (_STRICT, {**_STRICT, "presolve": False}, {**_PRIMAL, "presolve": False}):
-        solution = _linprog(costs, A_eq=equations, b_eq=sides, options=options)
-        if solution.success:
-            prices = solution.eqlin.marginals
-            slack = costs - prices @ equations + noise * (1 + np.abs(prices) @ abs(equations))
-            if solution.fun < 1e-10 or slack.min() >= 0:
-                return float(np.clip(solution.fun, 0, 1))
+    for solution in _solutions(costs, A_eq=equations, b_eq=sides):
+        prices = solution.eqlin.marginals
+        slack = costs - prices @ equations + noise * (1 + np.abs(prices) @ abs(equations))
+        if solution.fun < 1e-10 or slack.min() >= 0:
+            return float(np.clip(solution.fun, 0, 1))
     return None
 
 
-def _linprog(*program: Any, **keywords: Any) -> Any:
-    """SciPy's, which is slow to import and whose type stubs do not allow sparse matrices."""
+def _solutions(costs: Floats, **program: Any) -> Iterator[Any]:
+    """HiGHS's optima, strictest first. Tight tolerances can make it fail, or cycle for ever."""
     from scipy.optimize import linprog
 
-    return linprog(*program, **keywords)
+    for settings in (_STRICT, {**_STRICT, "presolve": False}, {**_PRIMAL, "presolve": False}, {}):
+        options: Any = {**settings, "maxiter": 1000 + 20 * len(costs)}
+        if (solution := linprog(costs, **program, options=options)).success:
+            yield solution
 
 
 def _cone(backend: TreeBackend) -> _Cone:

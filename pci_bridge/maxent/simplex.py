@@ -39,6 +39,8 @@ def separating_weights(backend: Backend, size: int, stated: Statements) -> Integ
     such weights, the features f(ω) positively span a subspace, and some model is positive on all.
     """
     program = _Program(backend, size, list(stated), _features(stated))
+    for slot in range(len(stated)):
+        program.fill(slot, digits=15)
     if not program.spanned:
         return None
     program.aim_against_basis()
@@ -55,7 +57,12 @@ def extremes(
     """
     forms = np.column_stack([_features(stated), np.array([1, 1], object)])
     program = _Program(backend, size, [*stated, query], forms)
-    if not program.aim_at_last_row() or program.make_feasible() is not None:
+    for slot in range(len(stated)):
+        program.fill(slot, digits=11)  # rounding errors must not act as further equations
+    if not program.fill(len(stated), digits=15):
+        return None
+    program.aim_at_last_row()
+    if program.make_feasible() is not None:
         return None
     return -program.maximise_last_verified(-1), program.maximise_last_verified(1)
 
@@ -92,21 +99,35 @@ class _Program:
         self.table = np.eye(len(rows), len(rows) + 2, dtype=int).astype(object)
         self.denominator = 1
         self.last_verified = np.zeros(len(rows), object)  # of each basic world
-        self.spanned = [slot for slot in range(len(rows)) if self._fill(slot)]
+        self.spanned = list[int]()
 
     def weights(self, prices: Integers) -> Integers:
         weights = np.zeros((2, self.size), object)
         weights[:, self.rows] = prices * self.forms
         return weights
 
+    def fill(self, slot: int, digits: int) -> bool:
+        """Bring a world into an empty slot, unless its equation follows from the others.
+
+        One that does so to this many digits is left out from here on.
+        """
+        for sign in (1, -1):
+            weights = self.weights(sign * self.table[slot, :-2])
+            margins = 10**digits * weights - np.abs(weights)
+            counts = _best_counts(self.backend, margins)
+            if (margins * counts).sum() > 0:
+                self._pivot(slot, *self._column(counts))
+                self.spanned.append(slot)
+                return True
+        return False
+
     def aim_against_basis(self) -> None:
         """Set b to minus a positive mixture of the basic worlds."""
         self.table[self.spanned, -2] = -self._noise()
 
-    def aim_at_last_row(self) -> bool:
-        """Set b to (0, ..., 0, 1), and say whether the worlds span it."""
+    def aim_at_last_row(self) -> None:
+        """Set b to (0, ..., 0, 1)."""
         self.table[:, -2] = self.table[:, -3]
-        return not np.delete(self.table[:, -2], self.spanned).any()
 
     def make_feasible(self) -> Integers | None:
         """Reach x ≥ 0, or return the prices that prove it impossible (Farkas)."""
@@ -119,7 +140,7 @@ class _Program:
         self.table[self.spanned, -1] = self._noise()
         while True:
             prices = self.table[slot, :-2]
-            column, last_verified = self._column(self.weights(prices))
+            column, last_verified = self._column(_best_counts(self.backend, self.weights(prices)))
             if column[slot] <= 0:
                 return np.array(prices)
             leaving = self._leaving(column, preferred=slot)
@@ -132,23 +153,14 @@ class _Program:
         while True:
             weights = self.weights(-sign * self.last_verified @ self.table[:, :-2])
             weights[0, self.rows[-1]] += sign * self.denominator
-            column, last_verified = self._column(weights)
+            column, last_verified = self._column(_best_counts(self.backend, weights))
             if sign * (last_verified * self.denominator - self.last_verified @ column) <= 0:
                 return Fraction(sign * self.last_verified @ self.table[:, -2], self.denominator)
             self._pivot(self._leaving(column), column, last_verified)
 
-    def _fill(self, slot: int) -> bool:
-        """Bring a world into an empty slot. None fits if the equation follows from others."""
-        for sign in (1, -1):
-            column, last_verified = self._column(self.weights(sign * self.table[slot, :-2]))
-            if column[slot]:
-                self._pivot(slot, column, last_verified)
-                return True
-        return False
-
-    def _column(self, weights: Integers) -> tuple[Integers, int]:
-        """The heaviest world in terms of the basis, and how often it verifies the last row."""
-        counts = _best_counts(self.backend, weights)[:, self.rows]
+    def _column(self, counts: Integers) -> tuple[Integers, int]:
+        """A world in terms of the basis, and how often it verifies the last row."""
+        counts = counts[:, self.rows]
         return self.table[:, :-2] @ (self.forms * counts).sum(axis=0), counts[0, -1]
 
     def _leaving(self, column: Integers, preferred: int | None = None) -> int:

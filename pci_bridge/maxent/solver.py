@@ -144,9 +144,9 @@ def settle(problem: Problem) -> Solution | Clash:
             )
             if proof is None:
                 return Solution(problem, proofs, stated, point)
-        if (row := repeated_row(backend, proof)) is not None:
-            del stated[row]
-            continue
+            if (row := repeated_row(point, proof)) is not None:
+                del stated[row]
+                continue
         proofs += (as_floats(proof),)
         if best_score(backend, proof) < 0:
             return _clash(problem, proofs, [])

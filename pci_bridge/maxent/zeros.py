@@ -21,6 +21,7 @@ from pci_bridge.maxent.simplex import (
     Integers,
     Statements,
     affordable,
+    as_floats,
     best_score,
     separating_weights,
 )
@@ -61,14 +62,19 @@ def one_sided_proof(possible: Truths, stated: Statements) -> Integers | None:
     return weights.astype(object) if weights.any() else None
 
 
-def repeated_row(backend: Backend, proof: Integers) -> int | None:
-    """A row that follows from the others to 14 digits, if that is all that a proof shows.
+def repeated_row(point: Point, proof: Integers) -> int | None:
+    """A row that follows from the others but for rounding, if that is all that a proof shows.
 
-    Three values that each have the probability 0.3333333333333333 are no contradiction.
+    Three values that each have the probability 0.3333333333333333 are no contradiction. Such a
+    proof's terms cancel to 6 digits in every world, and to 13 in the mean near the solution.
     """
-    if best_score(backend, -(10**14) * proof - np.abs(proof)) > 0:
+    if best_score(point.dual.backend, -(10**6) * proof - np.abs(proof)) > 0:
         return None
-    return int(np.argmax(np.abs(proof).sum(axis=0)))
+    log_counts = np.where(proof != 0, point.distribution.log_counts, -np.inf)
+    terms = as_floats(proof) * np.exp(log_counts - log_counts.max())
+    if abs(terms.sum()) > 1e-13 * np.abs(terms).sum():
+        return None
+    return int(np.argmax(np.abs(terms).sum(axis=0)))
 
 
 def find_proof(

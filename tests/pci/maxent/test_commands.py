@@ -218,3 +218,12 @@ def test_other_peoples_files(spr, data):
     (hungry,) = answers(spr, data / "knowledge" / "monkeys.rcl")
     assert hungry["probability"] == pytest.approx(0.9660860357, abs=1e-9)
     assert len(check(data / "knowledge" / "University.rcl").conflict) == 4
+
+
+def test_a_query_too_wide_to_count_lifted_goes_to_the_tree():
+    model = fit("misanthrope", domain={"Person": 10})
+    pairs = list(combinations(["b", "c", *(f"Person_{n}" for n in range(4, 11))], 2))
+    everyone = ", ".join(f"likes({x},{y})" for x, y in pairs)
+    assert model.method == "lifted"
+    independent = model.probability("likes(b,c)") ** len(pairs)
+    assert model.probability(everyone) == pytest.approx(independent, rel=1e-9, abs=0)

@@ -129,6 +129,12 @@ def test_floats_that_sum_to_one_but_for_rounding():
     assert fit(base).bounds("c=r; c=g") == pytest.approx((2 / 3, 2 / 3))
 
 
+def test_a_joint_that_repeats_the_rows_but_for_rounding_adds_no_constraint():
+    a, b = 0.1234567, 2 / 7
+    base = build_knowledge({"(a)": a, "(b | a)": b, "(a, b)": a * b, "(a, !b)": a * (1 - b)})
+    assert fit(base).bounds("b") == pytest.approx((a * b, a * b + 1 - a))
+
+
 def test_an_undeclared_name_gets_a_suggestion(spr):
     with pytest.raises(InputError, match="did you mean 'likes'"):
         fit("misanthrope").probability("liks(a,b)")
