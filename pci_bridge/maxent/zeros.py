@@ -13,7 +13,6 @@ import numpy as np
 from pci_bridge.factors.arrays import Floats
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.tables import Truths
-from pci_bridge.maxent.backend import Backend
 from pci_bridge.maxent.dual import Point
 from pci_bridge.maxent.polytope import separating_multipliers
 from pci_bridge.maxent.simplex import (
