@@ -1,4 +1,5 @@
 from .api import align, align_batch, best_words
+from .coding.edits import EditCosts
 from .corpus import Corpus, Pattern
 from .errors import Inconsistent, InputError, NotConverged, ReasonerError, TooLarge
 from .loading import load_corpus, parse_corpus
@@ -8,6 +9,7 @@ from .wordlist import WordList
 __all__ = [
     "Alignments",
     "Corpus",
+    "EditCosts",
     "Inconsistent",
     "InputError",
     "NotConverged",

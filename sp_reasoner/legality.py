@@ -1,4 +1,4 @@
-"""Which alignments are legal. The rules are numbered as in docs/sp.md."""
+"""Which alignments are legal. The rules are numbered as in docs/methods/sp.md."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
