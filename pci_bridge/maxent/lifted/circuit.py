@@ -7,6 +7,7 @@ uses a node, so how often it uses a weight is that weight's count N(ω).
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import isqrt
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -33,6 +34,15 @@ class Layer:
     index: Ints  # (nodes, groups, factors)
     power: Reals  # (nodes or 1, groups or 1, terms, factors)
     base: Reals  # (nodes, groups, terms); -inf for a term that no world picks
+    temperature: float = 1.0  # a node is T · log Σ exp(score / T)
+
+    @property
+    def live(self) -> Ints:
+        """The terms that some world picks."""
+        return np.flatnonzero((self.base > -np.inf).any(axis=(0, 1)))
+
+    def keeping(self, terms: Ints) -> "Layer":
+        return evolve(self, power=self.power[:, :, terms], base=self.base[:, :, terms])
 
 
 @define
@@ -60,7 +70,10 @@ class CircuitBuilder:
 
     def finish(self) -> "Circuit":
         """The circuit whose root is the last node."""
-        return Circuit(self.weights, self.layers, bool(self.empty[-1]))
+        *below, root = self.layers
+        if 0 < len(live := root.live) < root.base.shape[2]:
+            root = root.keeping(live)
+        return Circuit(self.weights, [*below, root], bool(self.empty[-1]))
 
 
 @frozen(eq=False)
@@ -91,9 +104,9 @@ class _Centred:
         return (np.abs(self.excess) @ own + self.anchor_power @ moved)[..., 0]
 
 
-def _rough_scores(layer: Layer, values: Reals) -> Reals:
-    scores: Reals = layer.power @ values[layer.index].astype(float)
-    return layer.base + scores[..., 0]
+def _products(layer: Layer, values: Reals) -> Reals:
+    """Σ_k power · value for each term, in ordinary precision, which is many times faster."""
+    return np.asarray(layer.power @ values[layer.index].astype(float))[..., 0]
 
 
 def _best_terms(scores: Reals) -> tuple[Ints, Ints, Ints]:
@@ -120,12 +133,18 @@ def _prune(layer: Layer, rough: Reals) -> tuple[Layer, Reals]:
     for factor in np.flatnonzero((_powers_near(layer, rough) == 0).any(axis=(0, 1))):
         top = rough.max(axis=2, where=layer.power[..., factor] > 0, initial=-np.inf)
         floor = np.minimum(floor, np.where(np.isfinite(top), top, floor))
-    cut = floor - NEGLIGIBLE - TIE * np.abs(floor)
+    cut = floor - NEGLIGIBLE * layer.temperature - TIE * np.abs(floor)
     keep = np.flatnonzero((rough > cut[..., None]).any(axis=(0, 1)))
-    if not len(keep):
-        return layer, rough
-    kept = evolve(layer, power=layer.power[:, :, keep], base=layer.base[:, :, keep])
-    return kept, rough[:, :, keep]
+    return (layer.keeping(keep), rough[:, :, keep]) if len(keep) else (layer, rough)
+
+
+def _contenders(layer: Layer, values: Reals, sizes: Reals) -> Layer:
+    """Without the terms whose score is plainly not the highest, even in ordinary precision."""
+    if layer.base.shape[2] < _SMALL:
+        return layer
+    scores = np.where(np.isneginf(layer.base), -np.inf, _products(layer, values))
+    slack = 10 * TIE * _products(layer, sizes).max()
+    return layer.keeping(np.flatnonzero((scores >= scores.max() - slack).any(axis=(0, 1))))
 
 
 def _powers_near(layer: Layer, rough: Reals) -> Reals:
@@ -230,10 +249,11 @@ class Evaluation:
         tangents[: len(directions)] = directions
         changes = []
         for summed in self._sums:
+            layer = summed.centred.layer
             anchor, relative = summed.centred.scores(tangents)
             mean = np.einsum("ngt,ngtk->nk", np.exp(summed.log_shares), relative)
-            tangents[summed.centred.layer.nodes] = anchor + mean
-            changes.append((summed.centred.layer, relative - mean[:, None, None]))
+            tangents[layer.nodes] = anchor + mean
+            changes.append((layer, (relative - mean[:, None, None]) / layer.temperature))
         uses, flows = self._backward
         slopes = np.zeros_like(tangents)
         for (layer, change), flow in zip(reversed(changes), flows, strict=True):
@@ -264,25 +284,41 @@ class Circuit:
         """Sum over all worlds."""
         values, sums = self._start(weights), []
         for layer in self.layers:
-            rough = _rough_scores(layer, values)
+            rough = layer.base + _products(layer, values)
             centred = _centre(*_prune(layer, rough) if layer is self.layers[-1] else (layer, rough))
             anchor, relative = centred.scores(values)
             scores = relative[..., 0] + centred.layer.base
             top = _finite(scores.max(axis=(1, 2), keepdims=True))
-            below = scores - top
+            below = (scores - top) / layer.temperature
             rest = _log_total(below)
-            values[layer.nodes] = anchor + (top + rest)[:, 0]
+            values[layer.nodes] = anchor + (top + layer.temperature * rest)[:, 0]
             sums.append(_Summed(centred, (below - rest).astype(float)))
         return Evaluation(self, -np.inf if self.empty else float(values[-1, 0]), sums)
+
+    def blurred(self, temperature: float) -> "Circuit":
+        """A smoother function with much the same minimum: the root's sum at a temperature.
+
+        Neighbouring terms then differ little, so a sample of them will do. It holds the extreme
+        ones, which leave out some factor.
+        """
+        root, stride = evolve(self.layers[-1], temperature=temperature), isqrt(int(temperature))
+        if len(live := root.live) > _SMALL:
+            extreme = np.flatnonzero((root.power == 0).any(axis=(0, 1, 3)))
+            sample = np.union1d(live[::stride], extreme)
+            stands_for = np.where(np.isin(sample, extreme), 1, stride)
+            root = root.keeping(sample)
+            root = evolve(root, base=root.base + temperature * np.log(stands_for))
+        return evolve(self, layers=[*self.layers[:-1], root])
 
     def face(self, weights: Reals, tie: float = TIE) -> "Circuit":
         """Keep only the terms that the worlds of highest score pick."""
         values, sizes, layers = self._start(weights), self._start(np.abs(weights)), []
-        for layer in self.layers:
-            support = evolve(layer, base=np.where(np.isneginf(layer.base), -np.inf, 0))
-            centred = _centre(support, _rough_scores(support, values))
+        for whole in self.layers:
+            layer = _contenders(whole, values, sizes) if whole is self.layers[-1] else whole
+            possible = np.where(np.isneginf(layer.base), -np.inf, 0)
+            centred = _centre(layer, possible + _products(layer, values))
             anchor, relative = centred.scores(values)
-            scores = relative[..., 0] + support.base
+            scores = relative[..., 0] + possible
             top = _finite(scores.max(axis=(1, 2), keepdims=True))
             best = scores >= top - (tie * centred.rounding(sizes) if tie else 0)
             values[layer.nodes] = anchor + top[:, 0]

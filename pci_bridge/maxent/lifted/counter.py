@@ -81,6 +81,11 @@ class LiftedCounter:
     def cost(self) -> float:
         return self.plan.cost
 
+    @property
+    def crowd(self) -> int:
+        """The number of unnamed individuals in the largest sort."""
+        return max(self.plan.census.unnamed.values())
+
     def weigh(self, weights: Floats) -> "LiftedDistribution":
         return LiftedDistribution(self, weights, self.circuit.evaluate(weights.ravel()))
 
