@@ -7,6 +7,8 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
+from sp_reasoner.errors import TooLarge
+
 Model = TypeVar("Model")
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -66,20 +68,34 @@ def _answer_share(task: Callable[[Item], Outcome], share: list[Item]) -> list[Ou
 def _on_cores(
     task: Callable[[Item], Outcome], chunks: list[Item], workers: int
 ) -> Iterator[Outcome]:
-    """Leaving the pool ends its workers at once, which is what Ctrl-C and a closed pipe need."""
-    from multiprocessing import Pool  # slow to import, and most runs are serial
+    """Leaving a `Pool` ends its workers at once, which Ctrl-C and a closed pipe need."""
+    import multiprocessing  # slow to import, and most runs are serial
 
-    with Pool(workers, _start_worker, (task,)) as pool:
-        yield from pool.imap(_answer_chunk, chunks)
+    others = set(multiprocessing.active_children())
+    with multiprocessing.Pool(workers, _start_worker, (task,)) as pool:
+        started = set(multiprocessing.active_children()) - others
+        answers = pool.imap(_answer_chunk, chunks)
+        # A pool waits for ever for the chunk of a worker that was killed.
+        while sum(each.is_alive() for each in started) >= workers:
+            try:
+                yield answers.next(timeout=1)
+            except multiprocessing.TimeoutError:
+                continue
+            except StopIteration:
+                return
+    raise TooLarge("a worker process was stopped, perhaps for want of memory", "use fewer --jobs")
 
 
 _worker_task: Callable[[Any], Any]
 
 
 def _start_worker(task: Callable[[Any], Any]) -> None:
+    from threadpoolctl import threadpool_limits
+
     global _worker_task
     _worker_task = task
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    threadpool_limits(1)  # the other cores have workers of their own
 
 
 def _answer_chunk(chunk: Any) -> Any:

@@ -3,7 +3,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 
-from sp_reasoner.errors import InputError, Place
+from sp_reasoner.errors import InputError, Place, TooLarge
 from sp_reasoner.jobs import run_jobs
 
 
@@ -23,6 +23,10 @@ def add(model, items):
 
 def process_ids(model, items):
     return [os.getpid() for _ in items]
+
+
+def die(model, items):
+    os._exit(1)
 
 
 def refuse(model, items):
@@ -59,3 +63,8 @@ def test_progress_counts_items():
 def test_an_error_in_a_worker_keeps_its_place():
     with pytest.raises(InputError, match=r"a\.sp:2:3: bad; mend it"):
         list(run_jobs(refuse, None, range(4), jobs=2))
+
+
+def test_a_worker_that_dies_is_an_error_and_no_hang():
+    with pytest.raises(TooLarge, match="fewer --jobs"):
+        list(run_jobs(die, None, range(4), jobs=2))

@@ -1,5 +1,6 @@
 """The `spr` application: finds the subcommand, and turns errors into messages and exit codes."""
 
+import gc
 import os
 import sys
 from difflib import get_close_matches
@@ -85,3 +86,4 @@ def main() -> None:
 
     Start with: spr compare
     """
+    gc.set_threshold(100_000)  # models are many small objects, and free of cycles
