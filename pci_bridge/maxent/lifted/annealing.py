@@ -7,7 +7,7 @@ temperature falls, so each fit predicts the next.
 """
 
 from itertools import islice
-from math import isfinite, log
+from math import log
 
 import numpy as np
 from attrs import evolve
@@ -31,9 +31,8 @@ def annealed(point: Point) -> Point:
         return point
     guess, hotter = dual.origin.multipliers, None
     for level in range(round(log(counter.crowd, _COOLING)), 1, -1):
-        blurred = evolve(counter, circuit=counter.circuit.blurred(_COOLING**level))
-        start = Point(evolve(dual, backend=blurred), guess)
-        if not isfinite(start.residual):  # the sample of terms lost a premise
+        start = Point(evolve(dual, backend=counter.blurred(_COOLING**level)), guess)
+        if np.isneginf(start.distribution.log_counts[:, dual.rows]).any():  # the sample lacks it
             return point
         for fit in islice(descend(start, bounded=True), _STEPS):
             if fit.residual <= _CLOSE:

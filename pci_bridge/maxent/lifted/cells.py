@@ -1,7 +1,8 @@
 """The states of the shared atoms: those about no stand-in, and the cells of each sort."""
 
 from collections.abc import Mapping, Sequence
-from math import comb, lgamma
+from functools import lru_cache
+from math import comb, isqrt, lgamma, log
 
 import numpy as np
 from attrs import frozen
@@ -75,18 +76,28 @@ class Cells:
         """In how many ways the individuals can be shared among the cells."""
         return comb(self.individuals + len(self.examples) - 1, len(self.examples) - 1)
 
-    def occupancies(self) -> tuple[Ints, Reals]:
-        """Each way, as (ways, cells), and the log of its multinomial coefficient."""
-        counts = np.array([[self.individuals]])
-        if len(self.examples) == 1:
-            return counts, np.zeros(1)
+    def occupancies(self, temperature: int) -> tuple[Ints, Reals]:
+        """Each way, as (ways, cells), and the log of its multinomial coefficient.
+
+        At a temperature T above 1, counts go in steps of √T, and each stands for those it skips.
+        """
+        counts, log_skipped, step = np.array([[self.individuals]]), np.zeros(1), isqrt(temperature)
         for _ in range(len(self.examples) - 1):
-            choices = counts[:, -1] + 1
-            counts = counts.repeat(choices, axis=0)
-            moved = np.arange(len(counts)) - (choices.cumsum() - choices).repeat(choices)
+            choices = -(-counts[:, -1] // step) + 1
+            counts, log_skipped = counts.repeat(choices, axis=0), log_skipped.repeat(choices)
+            nth = np.arange(len(counts)) - (choices.cumsum() - choices).repeat(choices)
+            moved = np.minimum(nth * step, counts[:, -1])
+            log_skipped += log(step) * ((moved > 0) & (moved < counts[:, -1]))
             counts = np.c_[counts[:, :-1], counts[:, -1] - moved, moved]
-        log_factorial = np.fromiter(map(lgamma, range(1, self.individuals + 2)), float)
-        return counts, log_factorial[-1] - log_factorial[counts].sum(axis=1)
+        if len(counts) == 1:
+            return counts, np.zeros(1)
+        log_factorial = _log_factorials(self.individuals)
+        return counts, log_factorial[-1] - log_factorial[counts].sum(1) + temperature * log_skipped
+
+
+@lru_cache(maxsize=4)  # queries and the search for a conflict count the same crowd again
+def _log_factorials(most: int) -> Reals:
+    return np.fromiter(map(lgamma, range(1, most + 2)), float, most + 1)
 
 
 def cells(signature: Signature, blocks: Sequence[Block], sort: str, individuals: int) -> Cells:

@@ -91,11 +91,11 @@ class Census:
             free[atom.predicate] -= copies([each.sort for each in stand_ins(atom)], self.unnamed)
         return sum(free[each.name] * log(each.states) for each in self.signature.predicates)
 
-    def circuit(self) -> tuple[Circuit, Mapping[Block, Ints]]:
+    def circuit(self, temperature: int = 1) -> tuple[Circuit, Mapping[Block, Ints]]:
         """log Z, less `log_free`, as a function of the flattened (2, rows) weights; and the
         nodes of each block's cases. The root's terms are in the order of the global states."""
         assembly = _Assembly(self, CircuitBuilder(2 * len(self.rows)))
-        return assembly.finish(), assembly.cases
+        return assembly.finish(temperature), assembly.cases
 
 
 @define
@@ -106,12 +106,12 @@ class _Assembly:
     builder: CircuitBuilder
     cases: dict[Block, Ints] = Factory(dict)
 
-    def finish(self) -> Circuit:
+    def finish(self, temperature: int) -> Circuit:
         census = self.census
         self._add_blocks()
         independent = census.independent
         counted = [sort for sort in census.cells if sort not in independent]
-        counts, log_ways = _occupancies([census.cells[sort] for sort in counted])
+        counts, log_ways = _occupancies([census.cells[sort] for sort in counted], temperature)
         occupancy = dict(zip(counted, counts, strict=True))
         once: Ints = np.ones((len(log_ways), 1), int)
         factors = [(self._global_nodes(varying), once) for varying in (False, True)]
@@ -121,7 +121,7 @@ class _Assembly:
         power = np.hstack([power for _, power in factors], dtype=float)
         if not independent:
             self.builder.add(index[None], power, log_ways)
-            return self.builder.finish()
+            return self.builder.finish(temperature)
         # These factors differ from one count to the next, so each term is a group of its own.
         sums = np.column_stack([self._individual(sort, occupancy).ravel() for sort in independent])
         sizes = np.tile([census.unnamed[sort] for sort in independent], (len(power), 1))
@@ -130,7 +130,7 @@ class _Assembly:
             np.tile(np.c_[power, sizes], (len(index), 1))[:, None],
             np.tile(log_ways, len(index))[:, None],
         )
-        return self.builder.finish()
+        return self.builder.finish(temperature)
 
     def _add_blocks(self) -> None:
         """A node for each case of each block, which sums over the block's own atoms."""
@@ -210,11 +210,11 @@ class _Assembly:
         return self.builder.add(index.repeat(ways, axis=0), power[:, None, None])
 
 
-def _occupancies(sorts: Sequence[Cells]) -> tuple[list[Ints], Reals]:
+def _occupancies(sorts: Sequence[Cells], temperature: int) -> tuple[list[Ints], Reals]:
     """Every way to share out the individuals of all these sorts, and its log multiplicity."""
     counts, log_ways = list[Ints](), np.zeros(1)
     for each in sorts:
-        own, logs = each.occupancies()
+        own, logs = each.occupancies(temperature)
         counts = [earlier.repeat(len(own), axis=0) for earlier in counts]
         counts.append(np.tile(own, (len(log_ways), 1)))
         log_ways = np.add.outer(log_ways, logs).ravel()

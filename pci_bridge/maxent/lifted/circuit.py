@@ -7,7 +7,6 @@ uses a node, so how often it uses a weight is that weight's count N(ω).
 
 from collections.abc import Sequence
 from functools import cached_property
-from math import isqrt
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -36,11 +35,6 @@ class Layer:
     base: Reals  # (nodes, groups, terms); -inf for a term that no world picks
     temperature: float = 1.0  # a node is T · log Σ exp(score / T)
 
-    @property
-    def live(self) -> Ints:
-        """The terms that some world picks."""
-        return np.flatnonzero((self.base > -np.inf).any(axis=(0, 1)))
-
     def keeping(self, terms: Ints) -> "Layer":
         return evolve(self, power=self.power[:, :, terms], base=self.base[:, :, terms])
 
@@ -68,12 +62,13 @@ class CircuitBuilder:
         shape = index.shape[:-1]
         return self.add(index.reshape(np.prod(shape), 1, index.shape[-1]), power).reshape(shape)
 
-    def finish(self) -> "Circuit":
+    def finish(self, temperature: float) -> "Circuit":
         """The circuit whose root is the last node."""
-        *below, root = self.layers
-        if 0 < len(live := root.live) < root.base.shape[2]:
+        root = evolve(self.layers[-1], temperature=temperature)
+        live = np.flatnonzero((root.base > -np.inf).any(axis=(0, 1)))
+        if 0 < len(live) < root.base.shape[2]:
             root = root.keeping(live)
-        return Circuit(self.weights, [*below, root], bool(self.empty[-1]))
+        return Circuit(self.weights, [*self.layers[:-1], root], bool(self.empty[-1]))
 
 
 @frozen(eq=False)
@@ -294,21 +289,6 @@ class Circuit:
             values[layer.nodes] = anchor + (top + layer.temperature * rest)[:, 0]
             sums.append(_Summed(centred, (below - rest).astype(float)))
         return Evaluation(self, -np.inf if self.empty else float(values[-1, 0]), sums)
-
-    def blurred(self, temperature: float) -> "Circuit":
-        """A smoother function with much the same minimum: the root's sum at a temperature.
-
-        Neighbouring terms then differ little, so a sample of them will do. It holds the extreme
-        ones, which leave out some factor.
-        """
-        root, stride = evolve(self.layers[-1], temperature=temperature), isqrt(int(temperature))
-        if len(live := root.live) > _SMALL:
-            extreme = np.flatnonzero((root.power == 0).any(axis=(0, 1, 3)))
-            sample = np.union1d(live[::stride], extreme)
-            stands_for = np.where(np.isin(sample, extreme), 1, stride)
-            root = root.keeping(sample)
-            root = evolve(root, base=root.base + temperature * np.log(stands_for))
-        return evolve(self, layers=[*self.layers[:-1], root])
 
     def face(self, weights: Reals, tie: float = TIE) -> "Circuit":
         """Keep only the terms that the worlds of highest score pick."""

@@ -23,12 +23,12 @@ __all__ = ["LiftedCounter", "LiftedPlan", "Obstacle", "plan_lifted"]
 
 @frozen(eq=False)
 class LiftedPlan:
-    """The array entries that one pass visits, and the memory of a pass and of a Newton step."""
+    """The array entries that one pass visits, and the memory of one query and of the fit."""
 
     census: Census
     memory_gb: float
     cost: float
-    pass_bytes: float
+    query_bytes: float
     bytes: float
 
     @property
@@ -36,8 +36,8 @@ class LiftedPlan:
         """The row that does most to tell individuals apart."""
         return max(self.census.blocks, key=lambda b: (len(b.sides), len(b.counts))).cause
 
-    def build(self) -> "LiftedCounter":
-        return LiftedCounter(self, *self.census.circuit(), self.census.log_free)
+    def build(self, temperature: int = 1) -> "LiftedCounter":
+        return LiftedCounter(self, *self.census.circuit(temperature), self.census.log_free)
 
 
 def plan_lifted(
@@ -57,10 +57,12 @@ def plan_lifted(
 
 def _plan(census: Census, memory_gb: float) -> LiftedPlan:
     terms, factors, powers = (float(min(each, 10**300)) for each in census.size)
-    pass_bytes = 8 * (5 * powers + 12 * terms)
-    return LiftedPlan(
-        census, memory_gb, factors, pass_bytes, pass_bytes + 8 * 4 * terms * len(census.rows)
-    )
+    query_bytes = 8 * (3 * powers + 6 * terms)
+    # A model is of little use if it cannot be asked about a pair, whose cells multiply the terms.
+    pair = max((len(each.examples) for each in census.cells.values()), default=1) ** 2
+    fit_bytes = 8 * (5 * powers + (12 + 4 * len(census.rows)) * terms)
+    most = max(fit_bytes, 8 * (3 * powers + 6 * terms * pair))
+    return LiftedPlan(census, memory_gb, factors, query_bytes, most)
 
 
 @frozen(eq=False)
@@ -96,6 +98,10 @@ class LiftedCounter:
         circuit = self.circuit.face(weights.ravel())
         return evolve(self, circuit=circuit, faces=(*self.faces, weights))
 
+    def blurred(self, temperature: int) -> "LiftedCounter":
+        """An approximation whose log Z is smoother: T · log Σ exp(score / T) over the counts."""
+        return reduce(LiftedCounter.face, self.faces, self.plan.build(temperature))
+
     def naming(self, query: Query) -> "LiftedCounter":
         """The same worlds, with each individual of a query as a group of one."""
         census, hint = self.plan.census, "ask about fewer individuals at once"
@@ -106,7 +112,7 @@ class LiftedCounter:
         except Obstacle as obstacle:
             problem = f"too large: cannot count {query}: {obstacle.reason}"
             raise TooLarge(problem, hint, query.place) from None
-        require_memory(plan.pass_bytes, plan.memory_gb, f"the query {query}", hint, query.place)
+        require_memory(plan.query_bytes, plan.memory_gb, f"the query {query}", hint, query.place)
         return reduce(LiftedCounter.face, self.faces, plan.build())
 
 
