@@ -101,6 +101,7 @@ def check(
     blocks: Sequence[str] = (),
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,
+    progress: Progress | None = None,
 ) -> Verdict:
     """Whether there is a model and, if not, a minimal set of conditionals that clash.
 
@@ -111,10 +112,13 @@ def check(
     """
     base = load_knowledge(knowledge, blocks=blocks, domain=domain, encoding=encoding)
     outcomes = under_each(_chosen(semantics), [base], partial(_fit, [base], memory_gb))
+    failed = [each for each in outcomes.values() if not isinstance(each, Model)]
+    if len(failed) == len(outcomes) and not isinstance(reason := gravest(failed), Conflicting):
+        raise reason
 
     @cache
     def members(conflict: Conflict) -> tuple[Culprit, ...]:
-        return tuple(culprits(Problem(base, conflict.semantics, memory_gb), conflict))
+        return tuple(culprits(Problem(base, conflict.semantics, memory_gb), conflict, progress))
 
     conflicts: dict[Semantics, Sequence[Culprit]] = {}
     failures: dict[Semantics, Failure] = {}
@@ -126,8 +130,6 @@ def check(
             conflicts[under] = members(evolve(outcome.conflicts[0], semantics=judged_as))
         else:
             failures[under] = outcome
-    if failures and all(conflicts.values()) and "aggregating" not in conflicts:
-        raise gravest(failures.values())
     return Verdict(conflicts, failures, base.left_out)
 
 

@@ -11,7 +11,7 @@ from pci_bridge.cli.knowledge_options import (
     parse_domain,
 )
 from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
-from pci_bridge.cli.output import report
+from pci_bridge.cli.output import progress_bar, report
 from sp_reasoner.errors import Inconsistent
 from sp_reasoner.limits import MEMORY_GB
 
@@ -35,14 +35,16 @@ def command(
     Example:
       spr check elephant-keeper
     """
-    verdict = check(
-        knowledge,
-        semantics,
-        domain=parse_domain(domain),
-        blocks=blocks or (),
-        encoding=encoding,
-        memory_gb=memory,
-    )
+    with progress_bar("ranges") as progress:
+        verdict = check(
+            knowledge,
+            semantics,
+            domain=parse_domain(domain),
+            blocks=blocks or (),
+            encoding=encoding,
+            memory_gb=memory,
+            progress=progress,
+        )
     report(verdict, as_json, out, [knowledge])
     if not verdict.consistent:
         raise Exit(Inconsistent.exit_code)

@@ -1,6 +1,6 @@
 """Put queries to a model, under each semantics that has one."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import count
 from typing import TypeAlias
 
@@ -11,7 +11,7 @@ from pci_bridge.logic.formulas import TRUE, Atom, Formula, Is, Variable
 from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
 from pci_bridge.logic.signature import Signature
 from pci_bridge.maxent.backend import Method
-from pci_bridge.maxent.conflict import Conflict, Conflicting
+from pci_bridge.maxent.conflict import Conflicting
 from pci_bridge.maxent.engine import Model, aggregated
 from sp_reasoner.errors import Inconsistent, NotConverged, TooLarge
 
@@ -80,31 +80,36 @@ def under_each(
 ) -> dict[Semantics, Model | Failure]:
     """The model, or why there is none.
 
-    Without individuals one fit serves both semantics, and what is too large for aggregating is
-    too large for grounding.
+    Without individuals one fit serves both semantics. Otherwise a model under grounding is one
+    under aggregating, so a conflict under aggregating stands where grounding cannot be judged.
     """
     outcomes: dict[Semantics, Model | Failure] = {}
     propositional = not any(base.signature.sorts for base in knowledge)
     for each in sorted(semantics):
         first = outcomes.get("aggregating")
-        if first and (propositional or isinstance(first, TooLarge)):
-            outcomes[each] = _relabelled(first, each)
-            continue
         try:
-            outcomes[each] = fit(each)
-        except (Inconsistent, TooLarge, NotConverged) as error:
+            outcomes[each] = _relabelled(first, each) if first and propositional else fit(each)
+        except Inconsistent as error:
             outcomes[each] = error
+        except (TooLarge, NotConverged) as error:
+            outcomes[each] = error
+            if isinstance(first, Conflicting):
+                conflict = evolve(first.conflicts[0], semantics=each, minimal=False)
+                outcomes[each] = Conflicting(conflict)
     return {each: outcomes[each] for each in semantics}
 
 
-def gravest(failures: Iterable[Failure]) -> Failure:
+def gravest(failures: Collection[Failure]) -> Failure:
     """Only if every semantics is inconsistent is the knowledge base called so."""
-    conflicts: list[Conflict] = []
-    for failure in failures:
-        if not isinstance(failure, Conflicting):
-            return failure
-        conflicts += failure.conflicts
-    return Conflicting(*conflicts)
+    conflicts = [each.conflicts[0] for each in failures if isinstance(each, Conflicting)]
+    undecided = [each for each in failures if not isinstance(each, Conflicting)]
+    if not undecided:
+        return Conflicting(*conflicts)
+    error = undecided[-1]
+    if conflicts:
+        hint = f"{error.hint}\nThat is under aggregating semantics. It is {conflicts[0]}"
+        return type(error)(error.problem, hint, error.place)
+    return error
 
 
 def _relabelled(outcome: Model | Failure, semantics: Semantics) -> Model | Failure:

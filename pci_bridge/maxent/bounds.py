@@ -8,8 +8,9 @@ import numpy as np
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.maxent import polytope, simplex
 from pci_bridge.maxent.backend import Backend
+from pci_bridge.maxent.neighbours import bearing_on
 from pci_bridge.maxent.simplex import Statements
-from pci_bridge.maxent.solver import Solution
+from pci_bridge.maxent.solver import Problem, Solution
 from pci_bridge.maxent.tree import TreeBackend
 from sp_reasoner.errors import NotConverged
 
@@ -33,11 +34,22 @@ def bounds(solution: Solution, query: Query) -> Interval | None:
     asked = len(problem.rows) + len(extra)
     if np.isneginf(backend.weigh(np.zeros((2, asked + 1))).log_counts[:, asked]).all():
         return None
+    if len(stated) > simplex.EXACT_ROWS:
+        stated = _bearing(problem, stated, query)
     for interval in _attempts(backend, stated, asked):
         if interval is not None:
             return interval
     text = f"not converged: the bounds of {query} are lost in rounding error"
     raise NotConverged(text, "its premise may be too improbable", query.place)
+
+
+def _bearing(problem: Problem, stated: Statements, query: Query) -> Statements:
+    """Without the rows that cannot matter. What is left is often few enough to solve exactly."""
+    signature, size = problem.knowledge.signature, len(problem.rows)
+    if signature.sorts or problem.earlier:
+        return stated
+    kept = bearing_on(size, [*problem.rows, query], range(size), signature)
+    return {row: stated[row] for row in sorted(kept) if row in stated}
 
 
 def _attempts(backend: Backend, stated: Statements, asked: int) -> Iterator[Interval | None]:

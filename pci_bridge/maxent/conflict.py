@@ -8,12 +8,17 @@ from typing import TypeAlias
 from attrs import evolve, frozen
 
 from pci_bridge.logic.knowledge import Conditional, Semantics
+from pci_bridge.maxent.neighbours import neighbourhoods
+from pci_bridge.maxent.planner import capped
 from pci_bridge.maxent.simplex import EXACT_ROWS
 from pci_bridge.maxent.solver import Clash, Problem, Solution, settle
 from sp_reasoner.errors import Inconsistent, NotConverged, TooLarge
 
 _CHEAP_GB = 0.001
 _CHEAP_TRIALS = 20
+_CHEAP_RULES = 2000
+_SMALL_DOMAIN = 1000
+_SUBSET_GB, _SUBSET_GB_PER_ENTRY = 0.1, 2e-6
 
 Subset: TypeAlias = list[Conditional]
 
@@ -67,7 +72,7 @@ def minimal_conflict(problem: Problem, clash: Clash) -> Conflict:
     conditionals = problem.knowledge.conditionals
     certain = [at for at, each in enumerate(conditionals) if each.probability.denominator == 1]
     likely = [conditionals[at] for at in dict.fromkeys([*certain, *sorted(clash.suspects)])]
-    bounded, unjudged = no_dearer(problem), list[Subset]()
+    bounded, unjudged = for_subsets(problem), list[Subset]()
 
     def clashes(subset: Subset) -> bool:
         try:
@@ -77,18 +82,23 @@ def minimal_conflict(problem: Problem, clash: Clash) -> Conflict:
             return False
 
     core = _shrink(likely if clashes(likely) else list(conditionals), clashes)
-    if unjudged:  # a wrong "no" may have kept too much, so see whether each member is needed
+    if unjudged:  # a wrong "no" may have kept too much, and what is left may be easier to judge
         unjudged.clear()
-        for member in list(core):
-            rest = [each for each in core if each is not member]
-            core = rest if clashes(rest) else core
+        core = _shrink(core, clashes)
     earlier = _earlier_causes(problem.about(core))
     return Conflict(problem.semantics, _in_order(core, conditionals), earlier, not unjudged)
 
 
-def no_dearer(problem: Problem) -> Problem:
-    """Without one of its 0/1 rules a problem has more cells, and can cost far more than with it."""
-    return evolve(problem, memory_gb=min(problem.memory_gb, 0.1 + problem.start.cost * 2e-6))
+def for_subsets(problem: Problem) -> Problem:
+    """The problem, made ready to be solved again without some of its conditionals.
+
+    Without one of its 0/1 rules it has more cells, and can cost far more. That is not allowed.
+    """
+    try:
+        allowance_gb = _SUBSET_GB + _SUBSET_GB_PER_ENTRY * problem.start.cost
+    except TooLarge:
+        return evolve(problem, memory_gb=min(problem.memory_gb, _SUBSET_GB))
+    return evolve(problem, memory_gb=min(problem.memory_gb, allowance_gb), whole=problem)
 
 
 def _earlier_causes(problem: Problem) -> tuple[Conditional, ...]:
@@ -97,25 +107,30 @@ def _earlier_causes(problem: Problem) -> tuple[Conditional, ...]:
     before = problem.earlier.problem
 
     def clashes(subset: Subset) -> bool:
-        return inconsistent(evolve(problem, earlier=_settled(before.about(subset))))
+        with suppress(TooLarge, NotConverged):
+            earlier = settle(before.about(subset))
+            return isinstance(earlier, Solution) and inconsistent(evolve(problem, earlier=earlier))
+        return False
 
     old = before.knowledge.conditionals
     return () if clashes([]) else _in_order(_shrink(list(old), clashes), old)
 
 
 def _shrink(candidates: Subset, clashes: Callable[[Subset], bool]) -> Subset:
-    """Junker's QuickXplain, which needs about k·log(n/k) tests to find k among n."""
+    """Leave out ever longer runs from the end while the rest clash, and shorter ones once not.
 
-    def needed(kept: Subset, rest: Subset, grown: bool) -> Subset:
-        if grown and clashes(kept):
-            return []
-        if len(rest) <= 1:
-            return rest
-        first, second = rest[: len(rest) // 2], rest[len(rest) // 2 :]
-        of_second = needed(kept + first, second, True)
-        return needed(kept + of_second, first, bool(of_second)) + of_second
-
-    return needed([], candidates, False)
+    Finding k among n takes about k·log(n/k) tests, and only k where all are needed.
+    """
+    undecided, needed, run = candidates, list[Conditional](), 1
+    while undecided:
+        rest = undecided[:-run]
+        if (rest or needed) and clashes(rest + needed):
+            undecided, run = rest, min(2 * run, len(rest))
+        elif run > 1:
+            run //= 2
+        else:
+            undecided, needed = rest, [undecided[-1], *needed]
+    return needed
 
 
 def _in_order(subset: Subset, conditionals: Sequence[Conditional]) -> tuple[Conditional, ...]:
@@ -125,13 +140,21 @@ def _in_order(subset: Subset, conditionals: Sequence[Conditional]) -> tuple[Cond
 
 def inconsistent(problem: Problem) -> bool:
     """Whether there is no model, which does not need a finished fit."""
-    return isinstance(settle(problem), Clash)
+    return _inconsistent_in_small(problem) or isinstance(settle(problem), Clash)
 
 
-def _settled(problem: Problem) -> Solution:
-    solution = settle(problem)
-    assert isinstance(solution, Solution), "part of a consistent whole is consistent"
-    return solution
+def _inconsistent_in_small(problem: Problem) -> bool:
+    """Under grounding, a model's marginal is a model for any domain that still has every part."""
+    knowledge = problem.knowledge
+    if problem.semantics != "grounding" or problem.earlier or not knowledge.signature.sorts:
+        return False
+    variables = max((len(each.variables) for each in knowledge.conditionals), default=0)
+    small = capped(knowledge.signature, max(len(problem.named) + variables, 1), problem.named)
+    if capped(knowledge.signature, _SMALL_DOMAIN, problem.named) == knowledge.signature:
+        return False
+    with suppress(TooLarge, NotConverged):
+        return isinstance(settle(problem.within(small)), Clash)
+    return False
 
 
 def cheap_conflict(problem: Problem) -> Conflict | None:
@@ -146,7 +169,7 @@ def cheap_conflict(problem: Problem) -> Conflict | None:
 
 
 def _cheap_subsets(problem: Problem) -> Iterator[Subset]:
-    """The largest families on the same predicates, then as many simple conditionals as fit."""
+    """The largest families on the same predicates or atoms, then as many simple rules as fit."""
     conditionals = problem.knowledge.conditionals
     families = defaultdict(list)
     for each in conditionals:
@@ -154,7 +177,11 @@ def _cheap_subsets(problem: Problem) -> Iterator[Subset]:
     for family in sorted(families.values(), key=len, reverse=True)[: _CHEAP_TRIALS // 4]:
         if 1 < len(family) <= EXACT_ROWS:
             yield family
-    simple = sorted(conditionals, key=lambda each: (len(each.variables), len(each.atoms)))[:400]
+    simple = sorted(conditionals, key=lambda each: (len(each.variables), len(each.atoms)))
+    nearby = neighbourhoods(simple, range(min(len(simple), _CHEAP_RULES)))
+    for group in sorted(nearby, key=len, reverse=True)[:_CHEAP_TRIALS]:
+        yield [simple[at] for at in group[:EXACT_ROWS]]
+    simple = simple[: _CHEAP_TRIALS**2]
     step, kept = 1 + (len(simple) - 1) // _CHEAP_TRIALS, list[Conditional]()
     for start in range(0, len(simple), step or 1):
         with suppress(TooLarge):

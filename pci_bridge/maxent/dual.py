@@ -19,7 +19,10 @@ from pci_bridge.logic.formulas import Is
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.maxent.backend import Backend, Distribution
 
-_DENSE_ROWS, _DENSE_ENTRIES = 300, 300_000
+_FEW_ROWS = 12
+"""For so few, the Hessian costs no more passes than conjugate gradients would."""
+_MOST_DENSE_ROWS = 1000
+_SMALLEST_FLOAT = 1e-300
 
 
 @frozen(eq=False)
@@ -31,6 +34,7 @@ class Dual:
     rows: Ints
     log_factors: Floats  # (2, rows): log(1 − d) and log d
     families: Ints  # rows that give values of one variable, on one premise, share a number
+    hessian_budget: float = 100_000  # the array entries that forming the Hessian may visit
 
     @cached_property
     def features(self) -> Floats:
@@ -39,9 +43,10 @@ class Dual:
 
     @property
     def dense(self) -> bool:
-        """Whether forming the Hessian is cheap."""
+        """Whether to form the Hessian, which takes a pass for each row."""
         size = len(self.rows)
-        return size <= 12 or (size <= _DENSE_ROWS and size * self.backend.cost <= _DENSE_ENTRIES)
+        affordable = size <= _MOST_DENSE_ROWS and size * self.backend.cost <= self.hessian_budget
+        return size <= _FEW_ROWS or affordable
 
     @property
     def origin(self) -> "Point":
@@ -106,7 +111,7 @@ class Point:
 
     @cached_property
     def gradient(self) -> Floats:
-        """E[f], scaled."""
+        """E[f], scaled: (a − b) / (a + b) for the two sides, which is tanh(log(a / b) / 2)."""
         return np.tanh(self.residuals / 2)
 
     @cached_property
@@ -130,6 +135,7 @@ class Point:
 
     @cached_property
     def _axes(self) -> Floats:
+        """The slopes of log E[N] along each multiplier, as (multipliers, 2, rows)."""
         return self._slopes(np.eye(len(self.multipliers)))
 
     def _slopes(self, directions: Floats) -> Floats:
@@ -158,4 +164,4 @@ def _family(rule: Query) -> object:
 def _log(numerator: int, denominator: int) -> float:
     """Accurate to the last digit where the ratio fits a float, and finite where it does not."""
     ratio = numerator / denominator
-    return log(ratio) if ratio > 1e-300 else log(numerator) - log(denominator)
+    return log(ratio) if ratio > _SMALLEST_FLOAT else log(numerator) - log(denominator)

@@ -2,8 +2,6 @@
 
 from bisect import bisect_left
 
-from attrs import evolve
-
 from pci_bridge.logic.signature import Signature
 from pci_bridge.maxent.planner import capped, fits
 from pci_bridge.maxent.solver import Problem
@@ -31,7 +29,7 @@ def _largest_domain(problem: Problem) -> Signature | None:
     def too_large(cap: int) -> bool:
         smaller = capped(signature, cap, problem.named)
         if smaller not in verdicts:
-            rows = evolve(problem, knowledge=evolve(problem.knowledge, signature=smaller)).rows
+            rows = problem.within(smaller).rows
             verdicts[smaller] = smaller == signature or not fits(smaller, rows, problem.memory_gb)
         return verdicts[smaller]
 

@@ -10,10 +10,14 @@ from attrs import frozen
 
 from pci_bridge.logic.knowledge import Conditional
 from pci_bridge.maxent.bounds import bounds
-from pci_bridge.maxent.conflict import Conflict, inconsistent, no_dearer
+from pci_bridge.maxent.conflict import Conflict, for_subsets, inconsistent
 from pci_bridge.maxent.simplex import EXACT_ROWS
 from pci_bridge.maxent.solver import Clash, Problem, settle
 from sp_reasoner.errors import NotConverged, TooLarge
+from sp_reasoner.jobs import Progress
+
+_HALVINGS = 30
+"""An end of a range is found to this many bits."""
 
 
 @frozen
@@ -36,10 +40,12 @@ class Culprit:
     """False if the rest were too costly to solve, so that nothing is known."""
 
 
-def culprits(problem: Problem, conflict: Conflict) -> Iterator[Culprit]:
+def culprits(problem: Problem, conflict: Conflict, progress: Progress | None) -> Iterator[Culprit]:
     """Each member of a conflict, with the probabilities that the rest allow it."""
-    bounded = no_dearer(problem.about(conflict.conditionals))
+    bounded = for_subsets(problem.about(conflict.conditionals))
     for index, member in enumerate(conflict.conditionals):
+        if progress:
+            progress(index, len(conflict.conditionals))
         try:
             yield Culprit(member, _allowed_range(bounded, index))
         except (TooLarge, NotConverged):
@@ -80,11 +86,11 @@ def _allowed_range(problem: Problem, index: int) -> Range | None:
 
 def _edge(inside: Fraction, outside: Fraction, fits: Callable[[Fraction], bool]) -> Fraction:
     """Where the allowed probabilities end. That is nearly always at one of the two."""
-    margin = (outside - inside) / 2**30
+    margin = (outside - inside) / 2**_HALVINGS
     if fits(outside - margin):
         return outside
     if fits(inside + margin):
-        for _ in range(30):
+        for _ in range(_HALVINGS):
             middle = (inside + outside) / 2
             inside, outside = (middle, outside) if fits(middle) else (inside, middle)
     return inside

@@ -11,16 +11,22 @@ from attrs import evolve, frozen
 from pci_bridge.factors.arrays import Floats, Ints
 from pci_bridge.logic.grounding import count_instances, split
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Query, Semantics
+from pci_bridge.logic.signature import Signature
 from pci_bridge.logic.tables import Truths
 from pci_bridge.maxent.backend import Backend, Distribution
 from pci_bridge.maxent.dual import Point, dual_of
+from pci_bridge.maxent.lifted.annealing import annealed, rounding_floor
 from pci_bridge.maxent.newton import ACCEPTED, descend
 from pci_bridge.maxent.planner import choose_backend
 from pci_bridge.maxent.simplex import EXACT_ROWS, Integers, Statements, as_floats, best_score
-from pci_bridge.maxent.zeros import NEAR, find_proof, one_sided_proof, repeated_row, rules_out_zeros
+from pci_bridge.maxent.tree import TreeBackend
+from pci_bridge.maxent.zeros import MET, NEAR, find_proof, one_sided_proof, repeated_row
 from sp_reasoner.errors import NotConverged
 
 _STEPS = 1000
+_STEPS_BEFORE_CHEAP_PROOF, _STEPS_BEFORE_DEAR_PROOF = 15, 60
+_FINISHING_BUDGET = 3_000_000
+"""A fit that is slow to end gains from the exact Hessian, so it may spend more on it."""
 
 
 @frozen(eq=False)
@@ -31,6 +37,8 @@ class Problem:
     semantics: Semantics
     memory_gb: float
     earlier: "Solution | None" = None
+    whole: "Problem | None" = None
+    """A problem with these rows and a few more, whose junction tree saves compiling one."""
 
     @cached_property
     def named(self) -> frozenset[str]:
@@ -77,13 +85,36 @@ class Problem:
         """The same problem for other conditionals."""
         return evolve(self, knowledge=KnowledgeBase(self.knowledge.signature, conditionals))
 
+    def within(self, signature: Signature) -> "Problem":
+        """The same problem for another domain."""
+        return evolve(self, knowledge=evolve(self.knowledge, signature=signature))
+
     def backend(self, proofs: Sequence[Floats] = (), extra: Sequence[Query] = ()) -> Backend:
         """A backend for these rows and `extra` ones, less the worlds that `proofs` exclude."""
         rows = (*self.rows, *extra)
-        backend = choose_backend(self.knowledge.signature, rows, self.memory_gb)
+        backend = self.whole and self.whole.narrowed(rows)
+        backend = backend or choose_backend(self.knowledge.signature, rows, self.memory_gb)
         for proof in proofs:
             backend = backend.face(widened(proof, len(rows)))
         return backend
+
+    def narrowed(self, rows: Sequence[Query]) -> Backend | None:
+        """This problem's tree for most of its own rows, whatever probabilities they state."""
+        if self.earlier or self.knowledge.signature.sorts or 2 * len(rows) < len(self.rows):
+            return None
+        positions = [self._positions.get(_identity(row), -1) for row in rows]
+        if len({*positions} - {-1}) < len(rows) or not isinstance(self.start, TreeBackend):
+            return None
+        return self.start.narrowed(positions, rows)
+
+    @cached_property
+    def _positions(self) -> dict[tuple[int, int], int]:
+        return {_identity(row): at for at, row in enumerate(self.rows)}
+
+
+def _identity(row: Query) -> tuple[int, int]:
+    """What a row keeps under a new probability. Hashing the formulas would cost far more."""
+    return id(row.consequent), id(row.antecedent)
 
 
 @frozen(eq=False)
@@ -120,9 +151,9 @@ def solve(problem: Problem) -> Solution | Clash:
     if problem.earlier:
         prior = widened(problem.earlier.point.weights, len(problem.rows))
         point = _finish(evolve(point.dual, prior=prior).origin)
-    elif point.residual > 1e-11:
+    elif point.residual > MET:
         point = _finish(point)
-    if not point.residual <= ACCEPTED:
+    if not point.residual <= max(ACCEPTED, rounding_floor(point.dual.backend)):
         worst = problem.rows[point.dual.rows[np.argmax(np.abs(point.residuals))]]
         text = f"not converged: the log-odds of {worst} are still {point.residual:.2g} off"
         raise NotConverged(text, "look for conditionals that nearly clash with it", worst.place)
@@ -139,9 +170,8 @@ def settle(problem: Problem) -> Solution | Clash:
             return _clash(problem, proofs, starved[:1])
         proof = one_sided_proof(possible, stated)
         if proof is None:
-            point, proof = _probe(
-                problem, backend, {r: stated[r] for r in stated if possible[0, r]}
-            )
+            live = {row: stated[row] for row in stated if possible[0, row]}
+            point, proof = _probe(problem, backend, live)
             if proof is None:
                 return Solution(problem, proofs, stated, point)
             if (row := repeated_row(point, proof)) is not None:
@@ -170,18 +200,19 @@ def _without_premise(problem: Problem, possible: Truths) -> list[int]:
 def _probe(problem: Problem, backend: Backend, stated: Statements) -> tuple[Point, Integers | None]:
     """Fit for a while. Only if that leaves a doubt, look for a proof of further zeros."""
     steps = descend(dual_of(backend, problem.rows, stated).origin)
-    near = before = last = next(steps)
-    patience = 15 if len(stated) <= EXACT_ROWS else 60  # a proof is cheap for few rows
+    patience = _STEPS_BEFORE_CHEAP_PROOF if len(stated) <= EXACT_ROWS else _STEPS_BEFORE_DEAR_PROOF
+    before = last = next(steps)  # `before` stays at the first point that is near the solution
     for point in islice(steps, patience):
-        near, before, last = near if near.residual <= NEAR else point, last, point
-        if point.distribution.log_z < -1e-6:  # its minimum is an entropy, if there is a model
+        if before.residual > NEAR:
+            before = point if point.residual <= NEAR else last
+        last = point
+        if last.distribution.log_z < -1e-6:  # its minimum is an entropy, if there is a model
             break
-    if rules_out_zeros(near, last):
-        return last, None
-    return last, find_proof(problem.rows, stated, near if near.residual <= NEAR else before, last)
+    return last, find_proof(problem.rows, stated, before, last)
 
 
 def _cut(backend: Backend, proof: Integers) -> Backend:
+    """Without the worlds below 0. If even the lowest is kept, floats cannot tell it from 0."""
     face = backend.face(as_floats(proof))
     if best_score(face, -proof) == best_score(backend, -proof):
         text = "not converged: some conditionals come within rounding error of a clash"
@@ -197,4 +228,5 @@ def _clash(problem: Problem, proofs: Sequence[Floats], starved: list[int]) -> Cl
 
 
 def _finish(point: Point) -> Point:
-    return deque(islice(descend(point, bounded=True), _STEPS), maxlen=1)[0]
+    start = evolve(point, dual=evolve(point.dual, hessian_budget=_FINISHING_BUDGET))
+    return deque(islice(descend(annealed(start), bounded=True), _STEPS), maxlen=1)[0]

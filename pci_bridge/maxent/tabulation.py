@@ -51,7 +51,7 @@ def ground(signature: Signature, rows: Sequence[Query]) -> Grounding:
     for row, whole in enumerate(rows):
         parts = split(whole, signature, whole.constants) if signature.sorts else None
         for rule in [whole] if parts is None else [part.rule for part in parts]:
-            literals = _literals(rule, signature)
+            literals = literal_states(rule, signature)
             atoms = tuple(literals or rule.atoms)
             axes = [
                 tuple([numbers.setdefault(each, len(numbers)) for each in instance])
@@ -85,7 +85,7 @@ def _ground_atoms(
         yield [(predicate, tuple([values[at] for at in places])) for predicate, places in slots]
 
 
-def _literals(rule: Query, signature: Signature) -> dict[Atom, int] | None:
+def literal_states(rule: Query, signature: Signature) -> dict[Atom, int] | None:
     """The common form (literal | literals), on distinct atoms, needs no truth table."""
     premise = rule.antecedent
     literals: list[Formula] = [rule.consequent]

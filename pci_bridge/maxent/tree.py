@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from pci_bridge.factors.arrays import Floats, Ints, Scope, log
 from pci_bridge.factors.formulas import log_verified_and_falsified
-from pci_bridge.factors.propagation import Calibration, propagate
+from pci_bridge.factors.propagation import Calibration, propagate, with_messages
 from pci_bridge.factors.queries import Factor, best_cells, likeliest_worlds
 from pci_bridge.factors.tree import JunctionTree, junction_tree
 from pci_bridge.logic.formulas import Atom
@@ -45,19 +45,35 @@ class TreeBackend:
         return TreeDistribution(self, propagate(self.tree, self.support + self.scores(weights)))
 
     def heaviest(self, weights: Floats) -> Ints:
-        _, world = next(likeliest_worlds(self.tree, self.support + self.scores(weights)))
-        factors, variables, strides = self._axes
-        chosen = self.tree.offsets[:-1].copy()
-        np.add.at(chosen, factors, np.array(world, np.intp)[variables] * strides)
-        present = np.zeros(self.tree.size, bool)
-        present[chosen] = True
-        return np.bincount(self.counts[present[self.cells]], minlength=2 * self.size).reshape(2, -1)
+        """Max-product. Going up, each separator state notes its first best entry; then follow."""
+        tree, winners = self.tree, []
+        cells = with_messages(tree, self.support + self.scores(weights))
+        for step in tree.steps:
+            table = step.gather(cells)
+            best = cells[step.messages] = step.fold(np.maximum, table, -np.inf)
+            order = np.arange(table.size, dtype=float).reshape(table.shape)
+            order[table < step.unfold(best)] = np.inf
+            winners.append(order == step.unfold(step.fold(np.minimum, order, np.inf)))
+        present = np.zeros_like(cells)
+        present[tree.totals] = 1
+        for step in reversed(tree.steps):
+            step.scatter(np.add, winners.pop() * step.unfold(present[step.messages]), present)
+        return self.totals(present).astype(np.intp)
 
     def face(self, weights: Floats) -> Self:
         """A world is best if each of its clique entries is in some best world."""
         wide = self._with_clique_factors()
         best = best_cells(wide.tree, wide.support + wide.scores(weights + 1e-14 * np.abs(weights)))
         return evolve(wide, support=np.where(best >= 0, 0, -np.inf))
+
+    def narrowed(self, positions: Sequence[int], rows: Sequence[Query]) -> Self:
+        """The same tree for the rows at some positions, which may state other probabilities."""
+        numbers = np.full((2, self.size), -1)
+        numbers[:, positions] = np.arange(2 * len(rows)).reshape(2, -1)
+        counts = numbers.ravel()[self.counts]
+        counts, cells = counts[counts >= 0], self.cells[counts >= 0]
+        support = _support(self.tree, rows, counts, cells)
+        return evolve(self, size=len(rows), counts=counts, cells=cells, support=support)
 
     def scores(self, weights: Floats) -> Floats:
         """What each cell adds to a world's score: (..., 2, rows) -> (..., cells)."""
@@ -96,16 +112,6 @@ class TreeBackend:
         for atom in self.variables:
             free[atom.predicate] -= 1
         return sum(free[each.name] * scalar_log(each.states) for each in self.signature.predicates)
-
-    @cached_property
-    def _axes(self) -> Ints:
-        """The factor, the variable and the stride of every axis of every table."""
-        axes = [
-            (factor, variable, prod(self.tree.shape(scope[axis + 1 :])))
-            for factor, scope in enumerate(self.tree.scopes)
-            for axis, variable in enumerate(scope)
-        ]
-        return np.array(axes, np.intp).reshape(-1, 3).T
 
     def _with_clique_factors(self) -> Self:
         cliques = dict.fromkeys(tuple(sorted(each.variables)) for each in self.tree.cliques)
@@ -174,19 +180,21 @@ class TreeDistribution:
 
 
 def tree_backend(grounding: Grounding, memory_gb: float) -> TreeBackend:
-    """Compile the instances, and forbid what the rules of probability 0 and 1 forbid."""
+    """Compile the instances."""
     tree = junction_tree(grounding.cardinalities, grounding.scopes, memory_gb)
     counts, cells = incidence(grounding)
-    support = np.zeros(tree.size)
-    support[cells[_forbidden(grounding.rows)[counts]]] = -np.inf
+    support = _support(tree, grounding.rows, counts, cells)
     signature, variables, size = grounding.signature, grounding.variables, len(grounding.rows)
     return TreeBackend(signature, variables, tree, size, counts, cells, support, memory_gb)
 
 
-def _forbidden(rows: Sequence[Query]) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
-    """The flattened counts that must be 0."""
+def _support(tree: JunctionTree, rows: Sequence[Query], counts: Ints, cells: Ints) -> Floats:
+    """Forbid the cells that verify a rule of probability 0, or falsify one of probability 1."""
     stated = [row.probability if isinstance(row, Conditional) else None for row in rows]
-    return np.array([each == certain for certain in (0, 1) for each in stated], bool)
+    forbidden = np.array([each == certain for certain in (0, 1) for each in stated], bool)
+    support = np.zeros(tree.size)
+    support[cells[forbidden[counts]]] = -np.inf
+    return support
 
 
 def _sum_into(values: Floats, index: Ints, length: int) -> Floats:

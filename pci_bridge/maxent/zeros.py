@@ -4,16 +4,19 @@ Weights under which the best world scores 0, and whose expected score the condit
 prove that every world below 0 is impossible. Such a *proof* is checked in exact integers.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from math import lcm
 
 import numpy as np
 
-from pci_bridge.factors.arrays import Floats
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.tables import Truths
+from pci_bridge.maxent.curvature import flat_direction, singular
 from pci_bridge.maxent.dual import Point
+from pci_bridge.maxent.neighbours import components, neighbourhoods
+from pci_bridge.maxent.planner import tree_for
 from pci_bridge.maxent.polytope import separating_multipliers
 from pci_bridge.maxent.simplex import (
     EXACT_ROWS,
@@ -29,28 +32,76 @@ from sp_reasoner.errors import NotConverged
 
 NEAR = 1e-7
 """The residual from which Newton's last steps are watched."""
+MET = 1e-11
+"""A fit that ends above this residual may have been stopped by a clash."""
+_EQUAL = 1e-13
+"""Probabilities this close, relative to their size, are taken to differ only by rounding."""
+_MOVING = 0.02
+"""A multiplier takes part in a movement if it has this share of the largest part."""
+_SEEN = 1e-4
+"""What a flat direction has below this is error in finding it."""
 
 
-def rules_out_zeros(near: Point, last: Point) -> bool:
-    """Whether the end of a fit shows that some model is positive on every remaining world.
+def find_proof(
+    rules: Sequence[Query], stated: Statements, before: Point, last: Point
+) -> Integers | None:
+    """A proof of further zeros, or None if there are none, from two late points of a fit."""
+    backend, converged = last.dual.backend, _converged(before, last)
+    if not stated:
+        return None
+    if len(stated) <= EXACT_ROWS or not isinstance(backend, TreeBackend):
+        if converged and not (singular(last) if last.dual.dense else _hidden_rows(last)):
+            return None
+        return separating_weights(backend, len(rules), stated)
+    suspects = _hidden_rows(last) if converged else _moving_rows(before, last)
+    if (proof := _local_proof(backend, rules, stated, suspects)) is not None:
+        return proof
+    if not converged:
+        proof = _runaway_proof(backend, stated, last)
+        return _global_proof(backend, stated) if proof is None else proof
+    if len(suspects) > EXACT_ROWS:
+        with suppress(NotConverged):  # the fit stands unless something is proved against it
+            return _global_proof(backend, {row: stated[row] for row in suspects})
+    return None
+
+
+def _converged(before: Point, last: Point) -> bool:
+    """Whether a fit ended as it does where some model is positive on every remaining world.
 
     While a forced zero remains, each Newton step divides its probability, and the residual, by
-    about e. Steps that end the fit and lower no world's score by 1/2 leave no such zero, unless it
-    was already lost in rounding. That shows as a singular Hessian.
+    about e. Last steps that lower no world's score by 1/2 leave no such zero, unless it was
+    already lost in rounding. That shows as a flat direction of the Hessian.
     """
-    if last.residual > 1e-11:
+    if last.residual > MET:
         return False
-    if 0 < len(last.multipliers) <= EXACT_ROWS and last.dual.dense and _singular(last.hessian):
-        return False
-    change = last.weights - near.weights
-    return near is last or bool((change * last.dual.backend.heaviest(-change)).sum() > -0.5)
+    change = last.weights - before.weights
+    return before is last or bool((change * last.dual.backend.heaviest(-change)).sum() > -0.5)
 
 
-def _singular(hessian: Floats) -> bool:
-    """Scaling the rows keeps the eigenvalues real, and the geometric mean restores symmetry."""
-    symmetric = np.sign(hessian) * np.sqrt(np.abs(hessian * hessian.T))
-    values = np.linalg.eigvalsh(symmetric)
-    return bool(values[0] < 1e-8 * max(1, values[-1]))
+def _moving_rows(before: Point, last: Point) -> list[int]:
+    """The rows whose multipliers were still running away."""
+    movement = np.abs(last.multipliers - before.multipliers)
+    return list(last.dual.rows[movement > _MOVING * movement.max()].tolist())
+
+
+def _hidden_rows(point: Point) -> list[int]:
+    """The rows that may force a zero, or clash, by too little for the fit to feel it.
+
+    Along a flat direction v, v·f is the same in all likely worlds. If it differs in some world,
+    that one may be impossible. If not, the rows are redundant, and harmless once they are met.
+    """
+    dual, direction = point.dual, flat_direction(point)
+    involved = np.abs(direction) > _SEEN
+    if not involved.any():
+        return []
+    weights = dual.spread(direction)
+    spread = (weights * (dual.backend.heaviest(weights) - dual.backend.heaviest(-weights))).sum()
+    if spread <= _SEEN:
+        errors = np.abs(point.residuals) * dual.features[0]  # in each probability, relative to it
+        if errors[involved].max() <= _EQUAL:
+            return []
+        involved &= errors > _MOVING * errors[involved].max()
+    return list(dual.rows[involved].tolist())
 
 
 def one_sided_proof(possible: Truths, stated: Statements) -> Integers | None:
@@ -71,39 +122,56 @@ def repeated_row(point: Point, proof: Integers) -> int | None:
         return None
     log_counts = np.where(proof != 0, point.distribution.log_counts, -np.inf)
     terms = as_floats(proof) * np.exp(log_counts - log_counts.max())
-    if abs(terms.sum()) > 1e-13 * np.abs(terms).sum():
+    if abs(terms.sum()) > _EQUAL * np.abs(terms).sum():
         return None
     return int(np.argmax(np.abs(terms).sum(axis=0)))
 
 
-def find_proof(
-    rules: Sequence[Query], stated: Statements, before: Point, last: Point
+def _local_proof(
+    backend: TreeBackend, rules: Sequence[Query], stated: Statements, suspects: list[int]
 ) -> Integers | None:
-    """A proof of further zeros, or None if there are none, after a fit that left a doubt.
+    """The sum of the proofs that small groups of the suspects give.
 
-    Among many rows, those whose multipliers kept moving from `before` to `last` are tried first.
+    A proof over a group's own atoms holds in the whole too, and is far cheaper to find. It may
+    miss what other rules forbid, or only repeat that, so the whole is the last resort.
     """
-    backend = last.dual.backend
-    if len(stated) <= EXACT_ROWS or not isinstance(backend, TreeBackend):
-        return separating_weights(backend, len(rules), stated)
-    movement = np.abs(last.multipliers - before.multipliers)
-    suspects = last.dual.rows[movement > 0.02 * movement.max()].tolist()
-    proofs = [
-        separating_weights(backend, len(rules), {row: stated[row] for row in group})
-        for group in _groups(rules, suspects)
-        if len(group) <= EXACT_ROWS
-    ]
-    if found := [_normalised(proof) for proof in proofs if proof is not None]:
-        return _whole(np.sum(found, axis=0))
-    runaway = _weights(len(rules), stated, [Fraction(float(each)) for each in last.multipliers])
-    if 10**9 * best_score(backend, runaway) < -np.abs(runaway).max():
-        return runaway  # every world is well below 0
+
+    def few(groups: Iterable[list[int]]) -> list[list[int]]:
+        return [group for group in groups if 0 < len(group) <= EXACT_ROWS]
+
+    def alone(group: list[int]) -> Integers | None:
+        own = tree_for(backend.signature, [rules[row] for row in group], backend.memory_gb)
+        return separating_weights(own, len(group), dict(enumerate(stated[row] for row in group)))
+
+    def in_whole(group: list[int]) -> Integers | None:
+        proof = separating_weights(backend, backend.size, {row: stated[row] for row in group})
+        return None if proof is None else proof[:, group]
+
+    groups = few([suspects]) or few(components(rules, suspects))
+    attempts = [(groups, in_whole)]
+    if len(suspects) > EXACT_ROWS:
+        attempts[:0] = [(few(neighbourhoods(rules, suspects)), alone), (groups, alone)]
+    for candidates, prove in attempts:
+        total = np.zeros((2, backend.size), object)
+        for group in candidates:
+            if (proof := prove(group)) is not None:
+                total[:, group] += _normalised(proof)
+        if total.any() and best_score(backend, -(total := _whole(total))) > 0:
+            return total
+    return None
+
+
+def _runaway_proof(backend: TreeBackend, stated: Statements, last: Point) -> Integers | None:
+    """The multipliers themselves, if they have put every world well below 0."""
+    weights = _weights(backend.size, stated, [Fraction(float(each)) for each in last.multipliers])
+    return weights if 10**9 * best_score(backend, weights) < -np.abs(weights).max() else None
+
+
+def _global_proof(backend: TreeBackend, stated: Statements) -> Integers | None:
+    """HiGHS's verdict, turned into a proof or refuted on the rows that it rests on."""
     multipliers = separating_multipliers(backend, stated)
-    return None if multipliers is None else _confirm(backend, stated, multipliers)
-
-
-def _confirm(backend: TreeBackend, stated: Statements, multipliers: Floats) -> Integers | None:
-    """Turn HiGHS's verdict into a proof, or refute it, on the rows that it rests on."""
+    if multipliers is None:
+        return None
     ratios = multipliers / np.abs(multipliers).max()
     used = {row: Fraction(ratio) for row, ratio in zip(stated, ratios, strict=True) if ratio}
     support = {row: stated[row] for row in used}
@@ -125,27 +193,6 @@ def _weights(size: int, stated: Statements, multipliers: Iterable[Fraction]) -> 
     for (row, probability), multiplier in zip(stated.items(), multipliers, strict=True):
         weights[:, row] = multiplier * (1 - probability), -multiplier * probability
     return _whole(weights)
-
-
-def _groups(rules: Sequence[Query], rows: Sequence[int]) -> Iterator[list[int]]:
-    """The rows as one group if they are few, else in groups that share no atom."""
-    if 0 < len(rows) <= EXACT_ROWS:
-        yield list(rows)
-        return
-    holders: dict[object, list[int]] = {}
-    for row in rows:
-        for atom in rules[row].atoms:
-            holders.setdefault(atom, []).append(row)
-    seen = set[int]()
-    for first in rows:
-        group = [] if first in seen else [first]
-        seen.add(first)
-        for row in group:
-            linked = {each for atom in rules[row].atoms for each in holders.pop(atom, ())} - seen
-            seen |= linked
-            group += sorted(linked)
-        if group:
-            yield group
 
 
 def _normalised(weights: Integers) -> Integers:

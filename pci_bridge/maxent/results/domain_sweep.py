@@ -1,6 +1,7 @@
 """How answers move with the number of individuals."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from attrs import frozen
 
@@ -26,9 +27,19 @@ class DomainSweep(Result):
         """Why each missing answer is missing, from the smallest size up."""
         return [why for answers in self.by_size.values() for why in answers.failures.values()]
 
+    @property
+    def notes(self) -> list[str]:
+        """That sizes were skipped, unless they run in even steps."""
+        sizes = list(self.by_size)
+        if len({later - size for size, later in pairwise(sizes)}) <= 1:
+            return []
+        every = f"--domain {self.sort}={sizes[0]}..{sizes[-1]}:1"
+        shown = f"Only {len(sizes):,} of the {sizes[-1] - sizes[0] + 1:,} sizes are shown"
+        return [f"{shown}. A step after the range gives others: {every} gives every size."]
+
     def to_json(self) -> Json:
         """The lists of `Answers`, end to end, with the size in each item."""
-        joined: Json = {"sort": self.sort, "sizes": list(self.by_size)}
+        joined: Json = {"sort": self.sort, "sizes": list(self.by_size), "notes": self.notes}
         for size, answers in self.by_size.items():
             for key, items in answers.to_json().items():
                 if key == "blocks_left_out":
@@ -73,7 +84,7 @@ class DomainSweep(Result):
         ]
         wide = sizes[-1] >= 20 * sizes[0] > 0
         plot = Plot("Answers by domain size", self.sort, "probability", curves, log_x=wide)
-        notes = [Paragraph(note, "note") for note in left_out_note(first.left_out)]
+        notes = [Paragraph(note, "note") for note in self.notes + left_out_note(first.left_out)]
         return Section(f"Maximum entropy as {self.sort} grows", [table, plot, *self._why(), *notes])
 
     def _why(self) -> Iterator[Block]:
