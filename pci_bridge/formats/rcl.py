@@ -1,48 +1,62 @@
-"""Reads knowledge bases (.rcl, .cl, .rpcl and .pcl), queries and formulas."""
+"""Reads knowledge bases (.rcl, .cl, .rpcl and .pcl), queries and formulas.
+
+file        = ["signature" {sort | predicate}] ["conditionals"] {sort | "type(" predicate ")"}
+              {conditional | name "{" {conditional} "}"}
+conditional = "(" formula ["|" formula] ")" [probability] ["<" restriction ">"]
+              or as the paper prints it: "⟨(" ... ")" [probability] "," restriction "⟩"
+"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import lru_cache
 
 from pci_bridge.formats.rcl_formulas import FormulaReader
-from pci_bridge.formats.rcl_syntax import Node, parse_tree
+from pci_bridge.formats.rcl_signature import SignatureReader
+from pci_bridge.formats.rcl_syntax import END, Tokens
 from pci_bridge.logic.formulas import TRUE, Formula
-from pci_bridge.logic.knowledge import KnowledgeBase, Query
-from pci_bridge.logic.signature import Predicate, Signature, Sort
+from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Query, exact_probability
+from pci_bridge.logic.signature import Predicate, Signature
 from sp_reasoner.errors import InputError, Place, ReasonerError
 from sp_reasoner.text import Text
 
 # The lengths are bounded, because exact arithmetic on 1e-999999999 would never end.
 _NUMBER = r"\s*([-+]?(?:\d{1,400}\.?\d{0,400}|\.\d{1,400})(?:[eE][-+]?\d{1,3})?)\s*"
 _PROBABILITY = re.compile(rf"\[{_NUMBER}(?:/{_NUMBER})?\]")
-_SIZE = re.compile(r"\[\s*(\d{1,100})\s*\]")
+_DECIMAL_COMMA = re.compile(r"\[\s*\d,\d+\s*\]")
+_BARS = ("|", "\N{DIVIDES}")
+_OPENINGS = ("(", "⟨")
+
+_FORM = "a conditional is written in brackets, as in (flies | bird)[0.9]"
+_ORDER = "declarations come first, after the word 'signature', and then the word 'conditionals'"
 
 
 def parse_knowledge(text: Text, inherited: Signature | None = None) -> KnowledgeBase:
     """The knowledge base of a file, which may use the names of an `inherited` signature."""
-    items: list[Node] = parse_tree(text, "file").children
-    declarations = [each for each in items if each.data in ("sort", "predicate")]
-    with _reading(text, inherited) as reader:
-        if not items:
+    with _reading(text) as tokens:
+        reader = FormulaReader(tokens, _signature(tokens, inherited))
+        rules = list(_rules(reader))
+        if not rules and reader.signature == inherited:
             raise InputError("there are no conditionals", "write one, such as (flies | bird)[0.9]")
-        if declarations:
-            reader.signature = _signature(declarations, reader)
-        rules = [rule for item in items for rule in _rules(item, reader)]
     signature = reader.signature or Signature(predicates=map(Predicate, reader.propositions))
     return KnowledgeBase(signature, (), unused=rules).choose()
 
 
 def parse_query(text: Text, signature: Signature | None) -> Query:
     """One query, with or without its outer brackets. Without a signature, any name is Boolean."""
-    consequent, antecedent, restriction = parse_tree(text, "query").children
-    with _reading(text, signature) as reader:
-        return Query(
-            reader.formula(consequent),
-            reader.formula(antecedent),
-            restriction=reader.restriction(restriction),
-            place=Place(text.source),
-        )
+    with _reading(text) as tokens:
+        reader = FormulaReader(tokens, signature)
+        bracketed = tokens.skip(("(",))
+        consequent = reader.formula()
+        if bracketed and tokens.skip((")",)):  # they held only the start of the formula
+            bracketed, consequent = False, reader.formula(start=consequent)
+        antecedent = _premise(reader, bracketed)
+        restriction = _restriction(reader)
+        if tokens.next.startswith("["):
+            raise tokens.unexpected("a query has no probability, so leave it out")
+        tokens.expect(END, "expected a connective, or nothing more")
+    return Query(consequent, antecedent, restriction=restriction, place=Place(text.source))
 
 
 def parse_formula(text: Text, signature: Signature) -> Formula:
@@ -55,95 +69,121 @@ def parse_formula(text: Text, signature: Signature) -> Formula:
 
 
 @contextmanager
-def _reading(text: Text, signature: Signature | None) -> Iterator[FormulaReader]:
-    """A reader whose errors get the place that it has reached."""
-    reader = FormulaReader(text.source, signature)
+def _reading(text: Text) -> Iterator[Tokens]:
+    """The tokens of a text. An error with no place gets that of the one last taken."""
+    tokens = Tokens(text)
     try:
-        yield reader
+        yield tokens
     except ReasonerError as error:
-        raise type(error)(error.problem, error.hint, reader.place) from None
+        raise type(error)(error.problem, error.hint, error.place or tokens.place()) from None
 
 
-def _signature(declarations: Sequence[Node], reader: FormulaReader) -> Signature:
-    """The reader's signature with these declarations added. Repeating one does no harm."""
-    inherited = reader.signature or Signature()
-    sorts = dict(inherited.sorts_by_name)
-    for node in (each for each in declarations if each.data == "sort"):
-        sort = _sort(node, reader, Signature(sorts.values()))
-        known = sorts.setdefault(sort.name, sort)
-        if {*known.constants} != {*sort.constants} or sort.size not in (
-            known.size,
-            len(sort.constants),
-        ):
-            raise _declared_twice(sort.name)
-    predicates, only_sorts = dict(inherited.predicates_by_name), Signature(sorts.values())
-    for node in (each for each in declarations if each.data == "predicate"):
-        predicate = _predicate(node, reader, only_sorts)
-        if predicates.setdefault(predicate.name, predicate) != predicate:
-            raise _declared_twice(predicate.name)
-    return Signature(sorts.values(), predicates.values())
+def _signature(tokens: Tokens, inherited: Signature | None) -> Signature | None:
+    """With Log4KR's declarations, which stand between two keywords, and TweetyProject's."""
+    reader = SignatureReader(tokens, inherited or Signature())
+    if tokens.next.lower() == "signature":
+        tokens.take()
+        if not re.search(r"(?i)\bconditionals\b", tokens.text.content):
+            raise InputError("the signature does not end", "write 'conditionals' after it")
+        while tokens.next.lower() != "conditionals":
+            if not tokens.skip((",",)):
+                name = tokens.name("a declaration or 'conditionals'")
+                (reader.sort if tokens.next == "=" else reader.predicate)(name)
+    if tokens.next.lower() == "conditionals" and tokens.after_next != "{":  # else it names a block
+        tokens.take()
+    while True:
+        if tokens.at_name and tokens.after_next == "=":
+            reader.sort(tokens.name())
+        elif (tokens.next, tokens.after_next) == ("type", "("):
+            tokens.take()
+            tokens.take()
+            reader.predicate(tokens.name())
+            tokens.expect(")")
+        elif not tokens.skip((",",)):
+            return reader.finish() if reader.has_declarations else inherited
 
 
-def _declared_twice(name: str) -> InputError:
-    return InputError(f"{name!r} is declared twice, in different ways", "keep one declaration")
+def _rules(reader: FormulaReader) -> Iterator[Query]:
+    """The conditionals and queries, in and out of blocks."""
+    tokens = reader.tokens
+    yield from _block(reader, "")
+    while tokens.next != END:
+        if not tokens.at_name or tokens.after_next != "{":
+            raise tokens.unexpected(_what_was_meant(tokens))
+        name = tokens.name()
+        tokens.take()
+        yield from _block(reader, name)
+        tokens.expect("}", f"expected a conditional, or the '}}' that ends the block {name!r}")
+        yield from _block(reader, "")
 
 
-def _sort(node: Node, reader: FormulaReader, earlier: Signature) -> Sort:
-    head, members, *brackets = node.children
-    name, constants = reader.look_at(head), _distinct(members, reader)
-    for token in members.children:
-        other = earlier.sort_of(constant := reader.look_at(token))
-        if other is not None and other.name != name:
-            raise InputError(f"{constant!r} is already in {other.name}", "a constant has one sort")
-    reader.look_at(head)
-    if not brackets:
-        return Sort(name, constants)
-    if not (size := _SIZE.fullmatch(brackets[0])):
-        raise InputError(f"{brackets[0]} is not a size", "give a whole number, as in [1000]")
-    return Sort(name, constants, int(size[1]))
+def _what_was_meant(tokens: Tokens) -> str:
+    """Advice on an item that is neither a conditional nor a block."""
+    if tokens.next == "<" or tokens.after_next in ("!=", "==", "≠"):
+        return "one restriction may follow the probability, as in (likes(X,Y))[0.9] <X != Y>"
+    if tokens.next.startswith("["):
+        return "one probability follows the round brackets, before any restriction"
+    declaration = tokens.at_name and tokens.after_next in ("=", "(")
+    return f"{_FORM}; {_ORDER}" if declaration else _FORM
 
 
-def _predicate(node: Node, reader: FormulaReader, signature: Signature) -> Predicate:
-    head, *rest = node.children
-    sorts, values = list[str](), list[str]()
-    for part in rest:
-        if part.data == "arguments":
-            sorts = [signature.sort(reader.look_at(each)).name for each in part.children]
-        elif not (values := _distinct(part, reader)):
-            raise InputError(f"{reader.look_at(head)!r} has no values", "list them in the braces")
-    return Predicate(reader.look_at(head), sorts, values)
+def _block(reader: FormulaReader, name: str) -> Iterator[Query]:
+    while True:
+        if reader.tokens.next in _OPENINGS:
+            yield _rule(reader, name)
+        elif not reader.tokens.skip((",",)):
+            return
 
 
-def _distinct(names: Node, reader: FormulaReader) -> list[str]:
-    seen: dict[str, None] = {}
-    for token in names.children:
-        if (name := reader.look_at(token)) in seen:
-            raise InputError(f"{name!r} is listed twice", "remove one")
-        seen[name] = None
-    return list(seen)
-
-
-def _rules(item: Node, reader: FormulaReader) -> list[Query]:
-    """The conditionals and queries in one item of a file."""
-    if item.data == "block":
-        name = reader.look_at(item.children[0])
-        return [_rule(each, reader, name) for each in item.children[1:]]
-    return [_rule(item, reader, "")] if item.data == "conditional" else []
-
-
-def _rule(node: Node, reader: FormulaReader, block: str) -> Query:
-    opening, first, second, brackets, third = node.children
-    reader.look_at(opening)
+def _rule(reader: FormulaReader, block: str) -> Query:
+    tokens = reader.tokens
+    as_in_the_paper, place = tokens.take() == "⟨", tokens.place()
+    if as_in_the_paper:
+        tokens.expect("(", "write ⟨(likes(X,Y))[0.9], X ≠ Y⟩ or (likes(X,Y))[0.9] <X != Y>")
     reader.variables.clear()
-    place = reader.place
-    formulas = reader.formula(first), reader.formula(second)
-    query = Query(*formulas, restriction=reader.restriction(third), place=place, block=block)
-    return query if brackets is None else query.stating(_probability(reader.look_at(brackets)))
+    consequent, antecedent = reader.formula(), _premise(reader, bracketed=True)
+    probability = _probability(tokens.take()) if tokens.next.startswith("[") else None
+    if as_in_the_paper:
+        restriction = reader.restriction() if tokens.skip((",",)) else TRUE
+        tokens.expect("⟩")
+    else:
+        restriction = _restriction(reader)
+    if probability is None:
+        return Query(consequent, antecedent, restriction=restriction, place=place, block=block)
+    return Conditional(
+        consequent, antecedent, probability, restriction=restriction, place=place, block=block
+    )
 
 
+def _premise(reader: FormulaReader, bracketed: bool) -> Formula:
+    """What follows a consequent, up to and with the closing bracket."""
+    tokens = reader.tokens
+    has_premise = tokens.skip(_BARS)
+    antecedent = reader.formula() if has_premise else TRUE
+    if tokens.next in _BARS:
+        raise tokens.unexpected("a conditional has one '|'; 'or' is written ';'")
+    if bracketed:
+        tokens.expect(")", "expected ')' or a connective" + ("" if has_premise else " or '|'"))
+    return antecedent
+
+
+def _restriction(reader: FormulaReader) -> Formula:
+    if not reader.tokens.skip(("<",)):
+        return TRUE
+    restriction = reader.restriction()
+    reader.tokens.expect(">", "expected '>' or a connective")
+    return restriction
+
+
+@lru_cache(maxsize=1024)
 def _probability(brackets: str) -> Fraction:
-    number = _PROBABILITY.fullmatch(brackets)
-    if not number or (number[2] and not Fraction(number[2])):
-        hint = "write it like [0.9], [1/3] or [1e-6]"
-        raise InputError(f"{brackets[:40]} is not a probability", hint)
-    return Fraction(number[1]) / Fraction(number[2]) if number[2] else Fraction(number[1])
+    number = _PROBABILITY.fullmatch(brackets.replace("\N{MINUS SIGN}", "-"))
+    if number and (not number[2] or Fraction(number[2])):
+        value = Fraction(number[1])
+        return exact_probability(value / Fraction(number[2]) if number[2] else value)
+    if brackets == "[":
+        raise InputError("these brackets are not closed", "write a probability like [0.9]")
+    hint = "write it like [0.9], [1/3] or [1e-6]"
+    if _DECIMAL_COMMA.fullmatch(brackets):  # it could also be an interval, such as [0,1]
+        hint = f"give one number, with a decimal point, as in {brackets.replace(',', '.')[:40]}"
+    raise InputError(f"{' '.join(brackets[:40].split())} is not a probability", hint)

@@ -1,16 +1,20 @@
-"""From the syntax tree of a conditional to its formulas, with every name checked."""
+"""Reads formulas and restrictions, with every name checked.
 
+formula   = literal {connective literal}
+literal   = {not} ("(" formula ")" | true | false | leaf)
+leaf      = name ["(" terms ")"] [relation value], or in a restriction: term relation term
+"""
+
+import re
 from collections.abc import Callable, Iterable
 from itertools import chain
 
 from attrs import Factory, define
-from lark import Token, Tree
 
-from pci_bridge.formats.rcl_syntax import Node, too_deep, unquoted
+from pci_bridge.formats.rcl_syntax import Tokens
 from pci_bridge.logic.formulas import (
     FALSE,
     TRUE,
-    And,
     Atom,
     Equal,
     Formula,
@@ -20,128 +24,167 @@ from pci_bridge.logic.formulas import (
     Or,
     Term,
     Variable,
+    conjunction,
+    disjunction,
+    nesting,
 )
-from pci_bridge.logic.signature import Predicate, Signature, Sort
-from sp_reasoner.errors import InputError, Place, did_you_mean
+from pci_bridge.logic.signature import Predicate, Signature
+from sp_reasoner.errors import InputError, TooLarge, did_you_mean
 from sp_reasoner.limits import MAX_NESTING
 
-_CONNECTIVES: dict[str, Callable[[tuple[Formula, ...]], Formula]] = {
-    "all": And,
-    "any": Or,
-    "negation": lambda operands: Not(*operands),
-    "implies": lambda operands: Or((Not(operands[0]), operands[1])),
-    "iff": lambda operands: Iff(*operands),
-    "true": lambda _: TRUE,
-    "false": lambda _: FALSE,
+_NEGATIONS = {"!", "¬", "~", "not", "NOT"}
+_CONNECTIVES = {
+    **dict.fromkeys([",", "*", "&", "&&", "∧", "and", "AND"], "and"),
+    **dict.fromkeys([";", "+", "||", "∨", "or", "OR"], "or"),
+    **dict.fromkeys(["=>", "->", "⇒", "→"], "implies"),
+    **dict.fromkeys(["<=>", "<->", "⇔", "↔"], "iff"),
 }
-_TRUTHS: dict[str, Formula] = {"true": TRUE, "false": FALSE}
+_TRUTHS: dict[str, Formula] = {
+    **dict.fromkeys(["⊤", "+", "true", "True", "TRUE"], TRUE),
+    **dict.fromkeys(["⊥", "-", "false", "False", "FALSE"], FALSE),
+}
+_SAYS_EQUAL = {"=": True, "==": True, "!=": False, "≠": False}
 _TRUE_AND_FALSE = ({"true", "false"}, {"yes", "no"})
+_NUMBER = re.compile(r"[01]|\d+[./]\d+")
+_BOOLEAN = Predicate("")
+
+_Leaf = Callable[[], Formula]
 
 
 @define
 class FormulaReader:
-    """Reads formulas against a signature. Without one, each new name is a Boolean variable.
+    """Reads formulas against a signature. Without one, each new name is a Boolean variable."""
 
-    An error is about the token last looked at, whose position is `place`.
-    """
-
-    source: str
+    tokens: Tokens
     signature: Signature | None
     variables: dict[str, Variable] = Factory(dict)
     propositions: dict[str, Atom] = Factory(dict)
-    _token: Token | None = None
 
-    @property
-    def place(self) -> Place:
-        token = self._token or Token("NAME", "")
-        return Place(self.source, token.line or 1, token.column or 1)
+    def formula(self, start: Formula | None = None) -> Formula:
+        """A consequent or an antecedent, whose first literal may have been read already."""
+        return self._limited(self._statement, start)
 
-    def look_at(self, token: Token) -> str:
-        """The text of a token, which becomes the culprit of the next error."""
-        self._token = token
-        return unquoted(token)
+    def restriction(self) -> Formula:
+        """A restriction on the variables seen so far."""
+        return self._limited(self._comparison, None)
 
-    def formula(self, node: Node | Token | None) -> Formula:
-        """A consequent or an antecedent. None is ⊤."""
-        return TRUE if node is None else self._nested(node, self._statement, 0, 0)
+    def _limited(self, leaf: _Leaf, start: Formula | None) -> Formula:
+        formula = self._joined(leaf, 0, start)
+        if not isinstance(formula, Atom) and nesting(formula) > MAX_NESTING:
+            raise _too_deep()
+        return formula
 
-    def restriction(self, node: Node | None) -> Formula:
-        """A restriction on the variables seen so far. None is ⊤."""
-        return TRUE if node is None else self._nested(node.children[0], self._comparison, 0, 0)
+    def _joined(self, leaf: _Leaf, brackets: int, start: Formula | None = None) -> Formula:
+        """Literals and connectives. The arrows bind least, and group to the right."""
+        first = start or self._literal(leaf, brackets)
+        if self.tokens.next not in _CONNECTIVES:
+            return first
+        before_arrows, alternatives = list[tuple[Formula, str]](), [[first]]
+        while self.tokens.next in _CONNECTIVES:
+            connective = _CONNECTIVES[self.tokens.take()]
+            if connective == "or":
+                alternatives.append([])
+            elif connective != "and":
+                before_arrows.append((disjunction(map(conjunction, alternatives)), connective))
+                alternatives = [[]]
+            alternatives[-1].append(self._literal(leaf, brackets))
+        formula = disjunction(map(conjunction, alternatives))
+        for left, arrow in reversed(before_arrows):
+            formula = Iff(left, formula) if arrow == "iff" else Or((Not(left), formula))
+        return formula
 
-    def _nested(
-        self, node: Node | Token, leaf: Callable[[Node | Token], Formula], depth: int, brackets: int
-    ) -> Formula:
-        while not isinstance(node, Token) and node.data == "group":
-            self._token, node = node.children
-            brackets += 1
-        if max(depth, brackets) > MAX_NESTING:
-            raise too_deep()
-        if isinstance(node, Token) or node.data not in _CONNECTIVES:
-            return leaf(node)
-        operands = [
-            self._nested(each, leaf, depth + 1 + (node.data == "implies" and not index), brackets)
-            for index, each in enumerate(node.children)
-        ]
-        return _CONNECTIVES[node.data](tuple(operands))
+    def _literal(self, leaf: _Leaf, brackets: int) -> Formula:
+        tokens, negations = self.tokens, 0
+        while tokens.next in _NEGATIONS:
+            tokens.take()
+            negations += 1
+        if max(brackets, negations) > MAX_NESTING:
+            raise _too_deep()
+        if tokens.next == "(":
+            tokens.take()
+            formula = self._joined(leaf, brackets + 1)
+            tokens.expect(")", "expected ')' or a connective")
+        elif tokens.next in _TRUTHS and not self._is_declared(tokens.next):
+            formula = _TRUTHS[tokens.take()]
+        else:
+            formula = leaf()
+        for _ in range(negations):
+            formula = Not(formula)
+        return formula
 
-    def _statement(self, node: Node | Token) -> Formula:
+    def _statement(self) -> Formula:
         """`p(a)`, `colour=red` or `colour!=red`."""
-        if isinstance(node, Token):
-            declared = self.signature.predicates_by_name if self.signature else ()
-            if node in _TRUTHS and node not in declared:
-                return _TRUTHS[node]
-        elif node.data == "relation":
-            subject, relation, value = node.children
-            if isinstance(subject, Token) and self._is_term(self.look_at(subject)):
-                hint = "put that in a restriction after the probability, as in [0.9] <X != Y>"
-                raise InputError("a formula cannot compare individuals", hint)
-            atom, predicate = self._atom(subject)
-            return _negated_if(relation, self._valued(atom, predicate, self.look_at(value)))
-        atom, predicate = self._atom(node)
-        return Is(atom, _true_value(predicate)) if predicate.values else atom
+        tokens = self.tokens
+        written, name = tokens.next, tokens.name("a formula")
+        if tokens.next in _SAYS_EQUAL and self._is_term(name):
+            hint = "put that in a restriction after the probability, as in [0.9] <X != Y>"
+            raise InputError("a formula cannot compare individuals", hint)
+        if self.signature is None:
+            atom, predicate = self._proposition(name, written), _BOOLEAN
+        else:
+            predicate = self.signature.predicate(name)
+            atom = Atom(name, self._arguments(predicate))
+        if tokens.next not in _SAYS_EQUAL:
+            return Is(atom, _true_value(atom, predicate.values)) if predicate.values else atom
+        equal, value = _SAYS_EQUAL[tokens.take()], tokens.name("a value")
+        formula = _valued(atom, predicate, value)
+        return formula if equal else Not(formula)
+
+    def _is_declared(self, name: str) -> bool:
+        return self.signature is not None and (
+            name in self.signature.predicates_by_name or self._sort_name(name) is not None
+        )
 
     def _is_term(self, name: str) -> bool:
-        declared = self.signature.predicates_by_name if self.signature else ()
-        return name not in declared and self._sort_name(name) is not None
+        """Whether a name is that of an individual or, being a lone capital, of a variable."""
+        if self.signature is None or name in self.signature.predicates_by_name:
+            return False
+        lone_capital = len(name) == 1 and name.isupper() and bool(self.signature.sorts)
+        return lone_capital or self._sort_name(name) is not None
 
-    def _valued(self, atom: Atom, predicate: Predicate, value: str) -> Formula:
-        if predicate.values:
-            return Is(atom, predicate.values[predicate.state(value)])
-        if value not in _TRUTHS:
-            hint = f"declare its values in the signature, as in {predicate.name}{{{value}, other}}"
-            raise InputError(f"{predicate.name!r} is Boolean, and has no value {value!r}", hint)
-        return atom if value == "true" else Not(atom)
-
-    def _atom(self, node: Node | Token) -> tuple[Atom, Predicate]:
-        head, arguments = (
-            (node, []) if isinstance(node, Token) else (node.children[0], node.children[1:])
-        )
-        name = self.look_at(head)
-        if self.signature is None:
-            if arguments:
+    def _proposition(self, name: str, written: str) -> Atom:
+        if self.tokens.next == "(":
+            offset = self.tokens.offset
+            self.tokens.take()
+            if not self.tokens.skip((")",)):
                 hint = "declare its sorts in a signature, before the conditionals"
-                raise InputError(f"{name!r} has arguments, but is not declared", hint)
-            return self.propositions.setdefault(name, Atom(name)), Predicate(name)
-        predicate = self.signature.predicate(name)
-        if len(arguments) != len(predicate.sorts):
-            wanted = f"{len(predicate.sorts)} argument{'s' * (len(predicate.sorts) != 1)}"
-            problem = f"{name!r} takes {wanted}, but has {len(arguments)} here"
-            raise InputError(problem, f"it is declared as {name}({', '.join(predicate.sorts)})")
-        sorts = map(self.signature.sort, predicate.sorts)
-        return Atom(name, tuple(map(self._argument, arguments, sorts))), predicate
+                place = self.tokens.text.place(offset)
+                raise InputError(f"{name!r} has arguments, but is not declared", hint, place)
+        if name not in self.propositions:
+            if _NUMBER.fullmatch(written):
+                hint = "a probability goes in square brackets, and a number as a name in quotes"
+                raise InputError(f"{name} is not a formula", hint)
+            self.propositions[name] = Atom(name)
+        return self.propositions[name]
 
-    def _argument(self, token: Token, sort: Sort) -> Term:
-        name = self.look_at(token)
+    def _arguments(self, predicate: Predicate) -> tuple[Term, ...]:
+        tokens, sorts = self.tokens, predicate.sorts
+        if tokens.next != "(" and not sorts:
+            return ()
+        head = tokens.offset
+        found = tokens.listed(tokens.located_name, ")") if tokens.skip(("(",)) else []
+        if len(found) != len(sorts):
+            wanted = f"{len(sorts)} argument{'s' * (len(sorts) != 1)}"
+            problem = f"{predicate.name!r} takes {wanted}, but has {len(found)} here"
+            hint = f"it is declared as {predicate.name}({', '.join(sorts)})"
+            if predicate.values and not sorts:
+                hint = f"give it a value, as in {Is(Atom(predicate.name), predicate.values[0])}"
+            raise InputError(problem, hint, tokens.text.place(head))
+        return tuple([self._argument(*each, sort) for each, sort in zip(found, sorts, strict=True)])
+
+    def _argument(self, name: str, offset: int, wanted: str) -> Term:
+        assert self.signature is not None
+        sort = self.signature.sort(wanted)
         if name in sort:
             return name
         if name[:1].isupper() and self._sort_name(name) is None:
-            self.variables[name] = Variable(name, sort.name)
-        term, found = self._term(token, sort.constants)
-        if found != sort.name:
+            self.variables[name] = Variable(name, wanted)
+        term, found = self._term(name, offset, sort.constants)
+        if found != wanted:
             kind = "variable" if isinstance(term, Variable) else "constant"
-            problem = f"the {kind} {name!r} is of sort {found}, where {sort.name} is needed"
-            raise InputError(problem, "check the order of the arguments")
+            problem = f"the {kind} {name!r} is of sort {found}, where {wanted} is needed"
+            place = self.tokens.text.place(offset)
+            raise InputError(problem, "check the order of the arguments", place)
         return term
 
     def _sort_name(self, name: str) -> str | None:
@@ -151,43 +194,51 @@ class FormulaReader:
         sort = self.signature.sort_of(name) if self.signature else None
         return sort.name if sort else None
 
-    def _term(self, token: Token, candidates: Iterable[str]) -> tuple[Term, str]:
-        name = self.look_at(token)
+    def _term(self, name: str, offset: int, candidates: Iterable[str]) -> tuple[Term, str]:
         if (sort := self._sort_name(name)) is None:
             otherwise = "use a declared constant, or a capitalised variable of this conditional"
             hint = did_you_mean(name, candidates, otherwise)
             kind = "term" if name[:1].isupper() else "constant"
-            raise InputError(f"unknown {kind} {name!r}", hint)
+            raise InputError(f"unknown {kind} {name!r}", hint, self.tokens.text.place(offset))
         return self.variables.get(name, name), sort
 
-    def _comparison(self, node: Node | Token) -> Formula:
+    def _comparison(self) -> Formula:
         """`U != V` or `U == a`."""
-        if isinstance(node, Token) and node in _TRUTHS:
-            return _TRUTHS[node]
-        if isinstance(node, Token) or node.data == "atom" or isinstance(node.children[0], Tree):
-            name = self.look_at(_first_token(node))
-            raise InputError(f"{name!r} does not compare two terms", "write X != Y or X == a")
+        tokens = self.tokens
+        if not tokens.at_name:
+            raise tokens.unexpected("expected a comparison, such as X != Y or X == a")
+        first = tokens.located_name()
+        if tokens.next not in _SAYS_EQUAL:
+            raise InputError(f"{first[0]!r} does not compare two terms", "write X != Y or X == a")
+        equal, second = _SAYS_EQUAL[tokens.take()], tokens.located_name()
         sorts = self.signature.sorts if self.signature else ()
         known = chain(self.variables, *(sort.constants for sort in sorts))
-        (left, one), (right, other) = (self._term(each, known) for each in node.children[::2])
+        (left, one), (right, other) = self._term(*first, known), self._term(*second, known)
         if one != other:
             problem = f"the restriction compares the sorts {one} and {other}"
             raise InputError(problem, "compare terms of one sort")
-        return _negated_if(node.children[1], Equal(left, right))
+        return Equal(left, right) if equal else Not(Equal(left, right))
 
 
-def _first_token(node: Node | Token) -> Token:
-    return node if isinstance(node, Token) else _first_token(node.children[0])
+def _too_deep() -> TooLarge:
+    problem = f"too large: a formula is nested over {MAX_NESTING} deep"
+    return TooLarge(problem, "write it with fewer levels")
 
 
-def _negated_if(relation: str, formula: Formula) -> Formula:
-    return formula if relation in ("=", "==") else Not(formula)
+def _valued(atom: Atom, predicate: Predicate, value: str) -> Formula:
+    name = atom.predicate
+    if predicate.values:
+        return Is(atom, predicate.values[predicate.state(value)])
+    if value not in _TRUTHS:
+        hint = f"declare its values in the signature, as in {name}{{{value}, other}}"
+        raise InputError(f"{name!r} is Boolean, and has no value {value!r}", hint)
+    return atom if _TRUTHS[value] == TRUE else Not(atom)
 
 
-def _true_value(predicate: Predicate) -> str:
+def _true_value(atom: Atom, values: tuple[str, ...]) -> str:
     """The value that a bare name stands for, where the values are true and false, or yes and no."""
-    values = {value.lower(): value for value in predicate.values}
-    if predicate.states != 2 or set(values) not in _TRUE_AND_FALSE:
-        example = Is(Atom(predicate.name), predicate.values[0])
-        raise InputError(f"{predicate.name!r} has several values", f"name one, as in {example}")
-    return values.get("true") or values["yes"]
+    spelled = {value.lower(): value for value in values}
+    if len(values) != 2 or set(spelled) not in _TRUE_AND_FALSE:
+        hint = f"name one, as in {Is(atom, values[0])}"
+        raise InputError(f"{atom.predicate!r} has several values", hint)
+    return spelled.get("true") or spelled["yes"]

@@ -1,131 +1,128 @@
-"""The syntax of knowledge bases: Log4KR's and TweetyProject's files, in one grammar."""
+"""The names and signs of a knowledge base, and the way to step through them."""
 
 import json
 import re
-from functools import cache
-from typing import Any, Literal, Protocol
-
-from lark import Lark, Token, UnexpectedInput, UnexpectedToken
+from collections.abc import Callable, Container
+from itertools import islice
+from typing import TypeVar
 
 from pci_bridge.logic.formulas import PLAIN_NAME
 from sp_reasoner.errors import InputError, Place, TooLarge
-from sp_reasoner.limits import MAX_NESTING
 from sp_reasoner.text import Text
 
 MAX_TOKENS = 10_000_000
-"""The syntax tree of this many fills the default memory budget."""
+END = ""
+
+T = TypeVar("T")
+
+_QUOTED = r""" "[^"\\\n]*(?:\\.[^"\\\n]*)*"? | '[^'\n]*'? | “[^”\n]*”? | ‘[^’\n]*’? """
+_CLOSING_QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
+_TOKEN = re.compile(
+    rf"""[\s\u200b]* (?: (?:[#%]|//) .* [\s\u200b]* )*
+    ( (?P<plain>{PLAIN_NAME}) | \[[^\[\]()]*\] | <[-=]> | [-=]> | [=!]= | && | \|\|
+    | {_QUOTED} | . | \Z )""",
+    re.VERBOSE,
+)
 
 
-class Node(Protocol):
-    """A rule of the grammar, with the tokens and nodes that it matched."""
+class Tokens:
+    """A cursor. `next` is the token to come, and an error is about the one last taken."""
 
-    data: str
-    children: list[Any]
+    def __init__(self, text: Text) -> None:
+        _require_few_tokens(text)
+        self.text = text
+        self._matches = _TOKEN.finditer(text.content)
+        self._last = self._coming = next(self._matches)
+        self.next: str = self._coming[1]
+        self._line, self._line_start, self._counted = 1, 0, 0
+
+    @property
+    def offset(self) -> int:
+        """Where the token last taken starts."""
+        return self._last.start(1)
+
+    @property
+    def after_next(self) -> str:
+        return next(_TOKEN.finditer(self.text.content, self._coming.end()))[1]
+
+    def place(self) -> Place:
+        """The line and column of `offset`. Counting goes on from the last call."""
+        content, offset = self.text.content, self.offset
+        if lines := content.count("\n", self._counted, offset):
+            self._line += lines
+            self._line_start = content.rindex("\n", self._counted, offset) + 1
+        self._counted = offset
+        return Place(self.text.source, self._line, offset - self._line_start + 1)
+
+    def take(self) -> str:
+        token, self._last = self.next, self._coming
+        self._coming = next(self._matches, self._last)
+        self.next = self._coming[1]
+        return token
+
+    def skip(self, signs: Container[str]) -> bool:
+        """Take the next token if it is one of these."""
+        found = self.next in signs
+        if found:
+            self.take()
+        return found
+
+    def expect(self, sign: str, hint: str = "") -> None:
+        if self.next != sign:
+            raise self.unexpected(hint or f"expected {sign!r}")
+        self.take()
+
+    @property
+    def at_name(self) -> bool:
+        return self._coming["plain"] is not None or self.next[:1] in _CLOSING_QUOTES
+
+    def name(self, wanted: str = "a name") -> str:
+        """The name that the next token spells."""
+        if self._coming["plain"]:
+            return self.take()
+        if not self.at_name:
+            hint = f"expected {wanted}"
+            if self.next not in "|,)}":
+                hint += '; a name with other signs than letters and digits goes in quotes, as "<5"'
+            raise self.unexpected(hint)
+        return _unquoted(self.take())
+
+    def located_name(self) -> tuple[str, int]:
+        """A name and its offset, for a check that has to wait."""
+        return self.name(), self.offset
+
+    def listed(self, item: Callable[[], T], closing: str) -> list[T]:
+        """Items between commas, up to a closing bracket."""
+        items = []
+        while not self.skip((closing,)):
+            items.append(item())
+            if self.next != closing:
+                self.expect(",", f"expected ',' or {closing!r}")
+        return items
+
+    def unexpected(self, hint: str) -> InputError:
+        """The error of finding the next token here."""
+        if self.next == END:
+            return InputError("unexpected end of the text", hint, self.text.place(self._last.end()))
+        place = self.text.place(self._coming.start(1))
+        return InputError(f"unexpected {self.next[:40]!r}", hint, place)
 
 
-_GRAMMAR = r"""
-file: ("signature"i (_declaration | ",")* "conditionals"i | "conditionals"i)? _item*
-_item: conditional | block | sort | _TYPE predicate ")" | ","
-_declaration: sort | predicate
-sort: NAME "=" values BRACKETS?
-predicate: NAME arguments? values?
-arguments: "(" _names? ")"
-values: "{" _names? "}"
-_names: NAME ("," NAME)*
-block: NAME "{" (conditional | ",")* "}"
-
-conditional: OPEN formula ["|" formula] ")" [BRACKETS] [restriction]
-query: formula ["|" formula] [restriction] | "(" formula "|" formula ")" [restriction]
-restriction: "<" formula ">"
-
-?formula: any | any "=>" formula -> implies | any "<=>" formula -> iff
-?any: all ((_OR | "+") all)*
-?all: literal ((_AND | ",") literal)*
-?literal: NAME | atom | (NAME | atom) RELATION NAME -> relation
-    | _NOT literal -> negation | OPEN formula ")" -> group
-    | ("⊤" | "+") -> true | ("⊥" | "-") -> false
-atom: NAME "(" _names? ")"
-
-OPEN: "("
-BRACKETS: /\[[^\[\]()]*\]/
-RELATION: /==|=(?!>)|!=|≠/
-_NOT.1: /[!¬]|not(?!{name}|[-.\/]{name})/
-_AND.1: /&&?|[*∧]|and(?!{name})/
-_OR.1: /\|\||[;∨]|or(?!{name})/
-_TYPE.1: /type\s*\(/
-NAME: /{name}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*'/
-%ignore /\s+|(?:#|%|\/\/)[^\n]*/
-""".replace("{name}", PLAIN_NAME.replace(r"\x5b-\x5e", r"\[-^"))
-
-_EXPECTED = {
-    "NAME": "a name",
-    "BRACKETS": "a probability such as [0.9]",
-    "RPAR": "')'",
-    "OPEN": "'('",
-    "VBAR": "'|'",
-    "_AND": "a connective",
-    "MORETHAN": "'>'",
-    "LBRACE": "'{'",
-    "RBRACE": "'}'",
-    "EQUAL": "'='",
-    "CONDITIONALS": "'conditionals'",
-}
-_UNENDED_SIGNATURE = re.compile(r"(?is)(?!.*\bconditionals\b).*\bsignature\b")
+def _require_few_tokens(text: Text) -> None:
+    if len(text.content) > MAX_TOKENS:
+        for extra in islice(_TOKEN.finditer(text.content), MAX_TOKENS + 1, None):
+            problem = f"too large: there are over {MAX_TOKENS:,} names and signs"
+            raise TooLarge(problem, "split the file", text.place(extra.start(1)))
 
 
-@cache
-def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", start=["file", "query"])
-
-
-def parse_tree(text: Text, start: Literal["file", "query"]) -> Node:
-    """The syntax tree of a whole file, or of one query."""
-    parser = _parser().parse_interactive(text.content, start)
-    stack = parser.parser_state.state_stack
+def _unquoted(token: str) -> str:
+    """Straight double quotes hold a JSON string, and other quotes plain text."""
+    closing = _CLOSING_QUOTES[token[0]]
+    if not token[1:].endswith(closing):
+        raise InputError("this quote is not closed", f"end the name with {closing} on its line")
+    if closing != '"':
+        return token[1:-1]
     try:
-        for count, token in enumerate(parser.iter_parse()):
-            if len(stack) > 10 * MAX_NESTING:  # no formula within the limit comes near this
-                raise too_deep(text.place(token.start_pos or 0))
-            if count > MAX_TOKENS:
-                problem = f"too large: there are over {MAX_TOKENS:,} names and signs"
-                raise TooLarge(problem, "split the file", text.place(token.start_pos or 0))
-        tree: Node = parser.feed_eof()  # type: ignore[no-untyped-call]
-    except UnexpectedInput as error:
-        raise _syntax_error(text, error, parser.accepts()) from None  # type: ignore[no-untyped-call]
-    return tree
-
-
-def too_deep(place: Place | None = None) -> TooLarge:
-    """The refusal of a formula that is nested past the limit."""
-    problem = f"too large: a formula is nested over {MAX_NESTING} deep"
-    return TooLarge(problem, "write it with fewer levels", place)
-
-
-def _syntax_error(text: Text, error: UnexpectedInput, accepted: set[str]) -> InputError:
-    offset = error.pos_in_stream or 0
-    found = repr(text.content[offset : offset + 1])
-    if isinstance(error, UnexpectedToken):
-        found = repr(error.token[:40])
-        if error.token.type == "$END":
-            found, offset = "end of the text", len(text.content.rstrip())
-    expected = [words for terminal, words in _EXPECTED.items() if terminal in accepted]
-    hint = "expected " + " or ".join(expected or ["nothing more"])
-    if found == "'['" and "BRACKETS" in accepted:
-        hint = "these brackets are not closed"
-    elif _UNENDED_SIGNATURE.match(text.content):
-        hint += "; the word 'conditionals' must follow the signature"
-    elif accepted == {"LBRACE", "EQUAL"}:
-        hint = "a conditional is written in brackets, as in (flies | bird)[0.9]"
-    elif expected == ["a name"]:
-        hint += ', in quotes if it holds other signs than letters and digits, as in "<5"'
-    return InputError(f"unexpected {found}", hint, text.place(offset))
-
-
-def unquoted(name: Token) -> str:
-    """The name that a token spells. Double quotes hold a JSON string."""
-    if name[0] != '"':
-        return name[1:-1] if name[0] == "'" else str(name)
-    try:
-        return str(json.loads(name, strict=False).encode().decode())
+        return str(json.loads(token, strict=False).encode().decode())  # refuses lone surrogates
     except ValueError:
-        raise InputError(f"bad escape in the name {name}", r"write a backslash as \\") from None
+        raise InputError(f"bad escape in the name {token}", r"write a backslash as \\") from None

@@ -9,7 +9,12 @@ from attrs import frozen
 
 from sp_reasoner.text import tidy
 
-_LETTER = r"[^\s\x00-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\xbf∧∨≠⊤⊥\u2010-\u2027]"
+_SIGNS = (
+    r"\s\x00-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\xbf\xd7\xf7"  # of ASCII and Latin-1
+    r"\u200b\u200e-\u2064\uff01-\uff0f\uff1a-\uff20\uff5c"  # punctuation, also in full width
+    r"\u2190-\u22ff\u27c0-\u27ff\u2a00-\u2aff"  # arrows and mathematical operators
+)
+_LETTER = f"[^{_SIGNS}]"
 PLAIN_NAME = rf"{_LETTER}+(?:[-.\/]{_LETTER}+)*"
 """A name that needs no quotes: letters of any script, digits, `_`, and `-`, `.` or `/` inside."""
 
@@ -116,18 +121,32 @@ def leaves(*formulas: Formula) -> list[Leaf]:
     found: list[Leaf] = []
     waiting = list(formulas)
     while waiting:
-        match formula := waiting.pop():
-            case Atom() | Is() | Equal():
-                found.append(formula)
-            case And() | Or():
-                waiting += formula.operands
-            case Not():
-                waiting.append(formula.operand)
-            case Iff():
-                waiting += formula.left, formula.right
-            case _:
-                assert_never(formula)
+        if isinstance(formula := waiting.pop(), Leaf):
+            found.append(formula)
+        else:
+            waiting += _operands(formula)
     return found[::-1]
+
+
+def nesting(formula: Formula) -> int:
+    """How many connectives deep it is, found without recursion."""
+    depth, level = -1, [formula]
+    while level:
+        depth, level = depth + 1, [operand for each in level for operand in _operands(each)]
+    return depth
+
+
+def _operands(formula: Formula) -> tuple[Formula, ...]:
+    match formula:
+        case Atom() | Is() | Equal():
+            return ()
+        case And() | Or():
+            return formula.operands
+        case Not():
+            return (formula.operand,)
+        case Iff():
+            return formula.left, formula.right
+    assert_never(formula)
 
 
 def atoms(*formulas: Formula) -> tuple[Atom, ...]:

@@ -88,12 +88,15 @@ class Query:
         return f"({self.consequent}{premise}){probability}{restriction}"
 
 
-def _exact(probability: Fraction | float | str) -> Fraction:
+def exact_probability(probability: Fraction | float | str) -> Fraction:
     """A float stands for the decimal that it prints as, so that 0.1 + 0.9 is 1."""
     try:
-        return probability if isinstance(probability, Fraction) else Fraction(str(probability))
-    except ValueError:
+        exact = probability if isinstance(probability, Fraction) else Fraction(str(probability))
+    except (ValueError, ZeroDivisionError):
         raise InputError(f"{probability} is not a probability", "give one from 0 to 1") from None
+    if not 0 <= exact.numerator <= exact.denominator:
+        raise InputError(f"{write_probability(exact)} is not a probability", "give one from 0 to 1")
+    return exact
 
 
 @frozen
@@ -104,12 +107,7 @@ class Conditional(Query):
     (flies | bird)[0.9]
     """
 
-    probability: Fraction = field(converter=_exact)
-
-    def __attrs_post_init__(self) -> None:
-        if not 0 <= self.probability.numerator <= self.probability.denominator:
-            problem = f"{write_probability(self.probability)} is not a probability"
-            raise InputError(problem, "give a number from 0 to 1", self.place)
+    probability: Fraction = field(converter=exact_probability)
 
     def __str__(self) -> str:
         return self._written(f"[{write_probability(self.probability)}]")

@@ -42,6 +42,10 @@ def only(text):
         "!a * b + c",
         "¬a ∧ b ∨ c",
         "!a&&b||c",
+        "NOT a AND b OR c",
+        "~a & b, True; c; FALSE",
+        "(a → ⊥) ∧ (b ↔ ⊤) ∨ c",
+        "!“a”, ‘b’; c\u200b",
         "((!a), (b)) ; c",
         "a=false, b=true; c!=false",
     ],
@@ -71,6 +75,25 @@ def test_formulas(text, consequent, antecedent):
 )
 def test_probabilities_are_exact(text, value):
     assert only(f"(a) [{text}]").probability == Fraction(value)
+
+
+def test_a_conditional_pasted_from_the_paper():
+    pasted = only(HEAD + "⟨(likes(U,V)\N{DIVIDES}¬rain)[1e\N{MINUS SIGN}2], U ≠ V⟩")
+    assert pasted == only(HEAD + "(likes(U,V) | !rain)[0.01] <U != V>")
+    assert only("⟨(b\N{DIVIDES}a)[1], ⊤⟩") == Conditional(B, A, 1)
+
+
+def test_each_conditional_knows_its_place():
+    base = parse_knowledge("(a)[1] (b)[1]\n# (c)\n\n  kb{ (c |\n a)[1] (b|c)[1] }")
+    places = [(each.place.line, each.place.column) for each in base.conditionals]
+    assert places == [(1, 1), (1, 8), (4, 7), (5, 8)]
+
+
+def test_too_many_tokens_are_refused(monkeypatch):
+    monkeypatch.setattr("pci_bridge.formats.rcl_syntax.MAX_TOKENS", 8)
+    assert len(parse_knowledge("(a)[1]   (b)[1]").conditionals) == 2
+    with pytest.raises(TooLarge, match="over 8 names and signs"):
+        parse_knowledge("(a)[1] (b)[1] (c)")
 
 
 def test_a_declared_name_is_a_constant_even_when_capitalised():
@@ -109,12 +132,18 @@ def test_tweety_and_log4kr_files_give_one_model():
         ("(rain=heavy)[1]", (5, 7), "is Boolean"),
         ("(rain)[1.5]", (5, 7), "not a probability"),
         ("(rain)[-0.1]", (5, 7), "not a probability"),
-        ("(rain)[0,5]", (5, 7), "not a probability"),
+        ("(rain)[0,5]", (5, 7), r"decimal point, as in \[0.5\]"),
         ("(rain)[1/0]", (5, 7), "not a probability"),
         ("(rain)[nan]", (5, 7), "not a probability"),
         ("(rain)[1e-999999999]", (5, 7), "not a probability"),
         ("(rain)[0.5\n(rain)", (5, 7), "closed"),
         ("(rain | rain[0.5]", (5, 13), r"expected '\)'"),
+        ("(rain | rain | rain)[1]", (5, 14), "'or' is written ';'"),
+        ("(likes(X,Y))[1] X != Y", (5, 17), "<X != Y>"),
+        ("(likes(X,Y)) <X != Y> [1]", (5, 23), "before any restriction"),
+        ("(X != ann | likes(X,X))[1]", (5, 2), "restriction"),
+        ("(rain)[1] Town = {rome}", (5, 11), "declarations come first"),
+        ("(“rain)[1]", (5, 2), "quote is not closed"),
         ("(rain)[0.5]\nkb{ (rain)[1]\n", (6, 14), "end of the text"),
     ],
 )
@@ -129,6 +158,8 @@ def test_errors_are_located(text, place, message):
     [
         ("# nothing", "no conditionals"),
         ("(p(a))[1]", "not declared"),
+        ("(b|a)(0.9)", "square brackets"),
+        ("(a⊃b)[0.9]", "unexpected '⊃'"),
         ("b | a [0.9]", "written in brackets"),
         ("signature S={a,a} conditionals", "listed twice"),
         ("signature S={a} T={a} conditionals", "already in S"),
@@ -195,6 +226,11 @@ def test_a_query_needs_no_outer_brackets(text):
     assert parse_query(Text(text), None) == Conditional(A, B, 1).query
 
 
+def test_a_query_with_a_probability_is_refused():
+    with pytest.raises(InputError, match="a query has no probability"):
+        parse_query(Text("(a | b)[0.9]"), None)
+
+
 def test_plain_values_build_the_same_base_as_text():
     assert build_knowledge({"(b|a)": 0.9, "a": Fraction(1, 3)}) == parse_knowledge(
         "(b|a)[0.9] (a)[1/3]"
@@ -245,7 +281,7 @@ def test_any_names_round_trip(names, probability):
     assert parse_knowledge(write_knowledge(base, comments=names)) == base
 
 
-SIGNS = "( ) ( ) | , ; ! < > { } = != [0.5] [ ] \" ' \\ # \n => + - ⊤"
+SIGNS = "( ) ( ) | , ; ! < > { } = != [0.5] [ ] \" ' \\ # \n => + - ⊤ ⟨ ⟩ “ ”"
 WORDS = "likes rain colour red ann X Y rex Person signature conditionals type( not"
 PIECES = SIGNS.split(" ") + WORDS.split()
 
