@@ -111,7 +111,7 @@ def check(
     True
     """
     base = load_knowledge(knowledge, blocks=blocks, domain=domain, encoding=encoding)
-    outcomes = under_each(_chosen(semantics), [base], partial(_fit, [base], memory_gb))
+    outcomes = under_each(_chosen(semantics), [base], partial(_fit, [base], memory_gb), memory_gb)
     failed = [each for each in outcomes.values() if not isinstance(each, Model)]
     if len(failed) == len(outcomes) and not isinstance(reason := gravest(failed), Conflicting):
         raise reason
@@ -180,7 +180,7 @@ class _Job:
 
     def run(self) -> Answers:
         fitting = partial(_fit, self.stages, self.memory_gb)
-        return self.answers(under_each(self.semantics, self.stages, fitting))
+        return self.answers(under_each(self.semantics, self.stages, fitting, self.memory_gb))
 
     def answers(self, outcomes: Mapping[Semantics, Model | Failure]) -> Answers:
         models = {under: each for under, each in outcomes.items() if isinstance(each, Model)}

@@ -11,9 +11,11 @@ from pci_bridge.logic.formulas import TRUE, Atom, Formula, Is, Variable
 from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
 from pci_bridge.logic.signature import Signature
 from pci_bridge.maxent.backend import Method
-from pci_bridge.maxent.conflict import Conflicting
+from pci_bridge.maxent.conflict import Conflicting, cheap_conflict
 from pci_bridge.maxent.engine import Model, aggregated
+from pci_bridge.maxent.solver import Problem
 from sp_reasoner.errors import Inconsistent, NotConverged, TooLarge
+from sp_reasoner.limits import MEMORY_GB
 
 Failure: TypeAlias = Inconsistent | TooLarge | NotConverged
 
@@ -77,26 +79,35 @@ def under_each(
     semantics: Sequence[Semantics],
     knowledge: Sequence[KnowledgeBase],
     fit: Callable[[Semantics], Model],
+    memory_gb: float = MEMORY_GB,
 ) -> dict[Semantics, Model | Failure]:
     """The model, or why there is none.
 
-    Without individuals one fit serves both semantics. Otherwise a model under grounding is one
-    under aggregating, so a conflict under aggregating stands where grounding cannot be judged.
+    A model under grounding is one under aggregating, and costs no less. So where aggregating is
+    too large, grounding is only searched for a conflict; where it has one, grounding has too.
+    Without individuals one fit serves both.
     """
-    outcomes: dict[Semantics, Model | Failure] = {}
-    propositional = not any(base.signature.sorts for base in knowledge)
-    for each in sorted(semantics):
-        first = outcomes.get("aggregating")
+
+    def attempt(under: Semantics) -> Model | Failure:
         try:
-            outcomes[each] = _relabelled(first, each) if first and propositional else fit(each)
-        except Inconsistent as error:
-            outcomes[each] = error
-        except (TooLarge, NotConverged) as error:
-            outcomes[each] = error
-            if isinstance(first, Conflicting):
-                conflict = evolve(first.conflicts[0], semantics=each, minimal=False)
-                outcomes[each] = Conflicting(conflict)
-    return {each: outcomes[each] for each in semantics}
+            return fit(under)
+        except (Inconsistent, TooLarge, NotConverged) as error:
+            return error
+
+    if len(semantics) == 1:
+        return {semantics[0]: attempt(semantics[0])}
+    aggregating = attempt("aggregating")
+    if not any(base.signature.sorts for base in knowledge):
+        grounding = _relabelled(aggregating, "grounding")
+    elif isinstance(aggregating, TooLarge):
+        conflict = cheap_conflict(Problem(knowledge[0], "grounding", memory_gb))
+        grounding = Conflicting(conflict) if conflict else aggregating
+    else:
+        grounding = attempt("grounding")
+        if isinstance(aggregating, Conflicting) and not isinstance(grounding, Inconsistent):
+            conflict = evolve(aggregating.conflicts[0], semantics="grounding", minimal=False)
+            grounding = Conflicting(conflict)
+    return {"grounding": grounding, "aggregating": aggregating}
 
 
 def gravest(failures: Collection[Failure]) -> Failure:

@@ -17,7 +17,7 @@ from sp_reasoner.errors import Inconsistent, NotConverged, TooLarge
 _CHEAP_GB = 0.001
 _CHEAP_TRIALS = 20
 _CHEAP_RULES = 2000
-_SMALL_DOMAIN = 1000
+_LARGE_DOMAIN, _SMALL_GB, _SPARE_INDIVIDUALS = 200, 0.02, (1, 12, 60)
 _SUBSET_GB, _SUBSET_GB_PER_ENTRY = 0.1, 2e-6
 
 Subset: TypeAlias = list[Conditional]
@@ -112,8 +112,10 @@ def _earlier_causes(problem: Problem) -> tuple[Conditional, ...]:
             return isinstance(earlier, Solution) and inconsistent(evolve(problem, earlier=earlier))
         return False
 
+    if clashes([]):  # then any cause lies further back
+        return _earlier_causes(evolve(problem, earlier=before.earlier))
     old = before.knowledge.conditionals
-    return () if clashes([]) else _in_order(_shrink(list(old), clashes), old)
+    return _in_order(_shrink(list(old), clashes), old)
 
 
 def _shrink(candidates: Subset, clashes: Callable[[Subset], bool]) -> Subset:
@@ -144,21 +146,33 @@ def inconsistent(problem: Problem) -> bool:
 
 
 def _inconsistent_in_small(problem: Problem) -> bool:
-    """Under grounding, a model's marginal is a model for any domain that still has every part."""
-    knowledge = problem.knowledge
-    if problem.semantics != "grounding" or problem.earlier or not knowledge.signature.sorts:
+    """Under grounding, a model's marginal is a model for any domain that still has every part.
+
+    Conditionals that are a single part say the same under aggregating semantics.
+    """
+    signature, conditionals = problem.knowledge.signature, problem.knowledge.conditionals
+    largest = max((sort.size for sort in signature.sorts), default=0)
+    if problem.earlier or largest < _LARGE_DOMAIN:
         return False
-    variables = max((len(each.variables) for each in knowledge.conditionals), default=0)
-    small = capped(knowledge.signature, max(len(problem.named) + variables, 1), problem.named)
-    if capped(knowledge.signature, _SMALL_DOMAIN, problem.named) == knowledge.signature:
-        return False
+    small = evolve(problem, semantics="grounding", memory_gb=min(problem.memory_gb, _SMALL_GB))
+    if problem.semantics == "aggregating":
+        parts = small.parts(problem.named)
+        small = small.about(
+            [c for c, own in zip(conditionals, parts, strict=True) if len(own) == 1]
+        )
+    least = len(problem.named) + max((len(each.variables) for each in conditionals), default=0)
     with suppress(TooLarge, NotConverged):
-        return isinstance(settle(problem.within(small)), Clash)
+        for spare in _SPARE_INDIVIDUALS if small.knowledge.conditionals else ():
+            domain = capped(signature, least + spare, problem.named)
+            if isinstance(settle(small.within(domain)), Clash):
+                return True
     return False
 
 
 def cheap_conflict(problem: Problem) -> Conflict | None:
-    """A conflict within a few subsets that are quick to solve, for a problem that is not."""
+    """A conflict in a domain or in subsets that are quick to solve, for a problem that is not."""
+    if _inconsistent_in_small(problem):
+        return minimal_conflict(problem, Clash(frozenset()))
     cheap = evolve(problem, memory_gb=min(problem.memory_gb, _CHEAP_GB))
     for subset in _cheap_subsets(cheap):
         with suppress(TooLarge, NotConverged):
@@ -180,7 +194,7 @@ def _cheap_subsets(problem: Problem) -> Iterator[Subset]:
     simple = sorted(conditionals, key=lambda each: (len(each.variables), len(each.atoms)))
     nearby = neighbourhoods(simple, range(min(len(simple), _CHEAP_RULES)))
     for group in sorted(nearby, key=len, reverse=True)[:_CHEAP_TRIALS]:
-        yield [simple[at] for at in group[:EXACT_ROWS]]
+        yield list(_in_order([simple[at] for at in group[:EXACT_ROWS]], conditionals))
     simple = simple[: _CHEAP_TRIALS**2]
     step, kept = 1 + (len(simple) - 1) // _CHEAP_TRIALS, list[Conditional]()
     for start in range(0, len(simple), step or 1):

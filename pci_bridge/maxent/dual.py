@@ -21,6 +21,8 @@ from pci_bridge.maxent.backend import Backend, Distribution
 
 _FEW_ROWS = 12
 """For so few, the Hessian costs no more passes than conjugate gradients would."""
+_FEW_LIFTED_ROWS = 300
+"""Large domains are too ill-conditioned for conjugate gradients."""
 _MOST_DENSE_ROWS = 1000
 _SMALLEST_FLOAT = 1e-300
 
@@ -45,8 +47,9 @@ class Dual:
     def dense(self) -> bool:
         """Whether to form the Hessian, which takes a pass for each row."""
         size = len(self.rows)
-        affordable = size <= _MOST_DENSE_ROWS and size * self.backend.cost <= self.hessian_budget
-        return size <= _FEW_ROWS or affordable
+        if size <= (_FEW_LIFTED_ROWS if self.backend.method == "lifted" else _FEW_ROWS):
+            return True
+        return size <= _MOST_DENSE_ROWS and size * self.backend.cost <= self.hessian_budget
 
     @property
     def origin(self) -> "Point":

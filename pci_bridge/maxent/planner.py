@@ -1,14 +1,17 @@
 """Estimate both methods before either is run, and take the cheaper."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from math import comb
+from typing import TypeVar
 
 from attrs import evolve
 
+from pci_bridge.factors.arrays import Scope
 from pci_bridge.factors.elimination import TooWide, plan_cliques
+from pci_bridge.factors.tree import junction_tree
 from pci_bridge.logic.grounding import count_instances
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature, Sort
@@ -19,7 +22,12 @@ from pci_bridge.maxent.tree import TreeBackend, tree_backend
 from sp_reasoner.errors import TooLarge
 from sp_reasoner.limits import fits_memory, require_memory
 
+Built = TypeVar("Built")
+
 _BYTES_PER_INSTANCE = 2000
+_BYTES_PER_TABLE_ENTRY = 40
+_TREES_IN_A_FIT = 2
+"""The fitter keeps several points at once, which takes this many times a tree's own memory."""
 _QUICK_INSTANCES = 5000
 """This many instances are grounded in a moment."""
 _TRIFLE = 20_000
@@ -41,15 +49,16 @@ def choose_backend(signature: Signature, rows: Sequence[Query], memory_gb: float
         if lifted.cost > max(_TRIFLE, 20 * _instances(signature, rows)):
             with suppress(TooLarge):
                 grounding = _ground(signature, rows, memory_gb)
-                if _cost(grounding, memory_gb) < lifted.cost:
-                    return tree_backend(grounding, memory_gb)
+                if _within_budget(plan_cliques, grounding, memory_gb).cost < lifted.cost:
+                    return _on_tree(grounding, memory_gb)
         return lifted.build()
     try:
         return tree_for(signature, rows, memory_gb)
     except Oversized as error:
         estimate, cause, why = error.problem, rows[error.row], ""
         if isinstance(lifted, LiftedPlan):
-            estimate += f" (lifted counting would need {lifted.bytes / 1e9:.3g} GB)"
+            counting = _oversized(lifted.bytes, memory_gb, "lifted counting", error.row).problem
+            estimate = f"{counting} (on ground atoms, {estimate.removeprefix('too large: ')})"
         elif lifted is not None and lifted.cause is not None:
             cause, why = lifted.cause, f", which lifted counting cannot take: {lifted.reason}"
         problem = f"{estimate}; the cause is {cause}{why}"
@@ -58,11 +67,7 @@ def choose_backend(signature: Signature, rows: Sequence[Query], memory_gb: float
 
 def tree_for(signature: Signature, rows: Sequence[Query], memory_gb: float) -> TreeBackend:
     """The junction tree of the ground instances, or `Oversized`."""
-    grounding = _ground(signature, rows, memory_gb)
-    try:
-        return tree_backend(grounding, memory_gb)
-    except TooWide as error:
-        raise Oversized(error.problem, _widener(grounding, error)) from None
+    return _on_tree(_ground(signature, rows, memory_gb), memory_gb)
 
 
 def fits(signature: Signature, rows: Sequence[Query], memory_gb: float) -> bool:
@@ -105,10 +110,9 @@ def _require_room(signature: Signature, rows: Sequence[Query], memory_gb: float)
     """Refuse without grounding it all: a tree only widens as the domain grows."""
     counts = [count_instances(row, signature) for row in rows]
     total, cap = sum(counts), 2
-    try:
-        require_memory(total * _BYTES_PER_INSTANCE, memory_gb, f"listing {total:,} instances")
-    except TooLarge as error:
-        raise Oversized(error.problem, counts.index(max(counts))) from None
+    if not fits_memory(needed := total * _BYTES_PER_INSTANCE, memory_gb):
+        work = f"listing {total:,} instances"
+        raise _oversized(needed, memory_gb, work, counts.index(max(counts)))
     named = {name for row in rows for name in row.constants}
     while total > _QUICK_INSTANCES:
         smaller = capped(signature, cap := 2 * cap, named)
@@ -123,11 +127,10 @@ def _too_wide(
     signature: Signature, rows: tuple[Query, ...], memory_gb: float
 ) -> tuple[str, int] | None:
     """The estimate and the row to blame, if the tree passes the budget."""
-    grounding = ground(signature, rows)
     try:
-        _cost(grounding, memory_gb)
-    except TooWide as error:
-        return error.problem, _widener(grounding, error)
+        _within_budget(plan_cliques, ground(signature, rows), memory_gb)
+    except Oversized as error:
+        return error.problem, error.row
     return None
 
 
@@ -135,8 +138,38 @@ def _instances(signature: Signature, rows: Sequence[Query]) -> int:
     return sum(count_instances(row, signature) for row in rows)
 
 
-def _cost(grounding: Grounding, memory_gb: float) -> int:
-    return plan_cliques(grounding.cardinalities, grounding.scopes, memory_gb).cost
+def _on_tree(grounding: Grounding, memory_gb: float) -> TreeBackend:
+    return tree_backend(grounding, _within_budget(junction_tree, grounding, memory_gb), memory_gb)
+
+
+def _within_budget(
+    build: Callable[[Sequence[int], Sequence[Scope], float], Built],
+    grounding: Grounding,
+    memory_gb: float,
+) -> Built:
+    """Plan or compile a tree in the memory that the truth tables and the fit leave for it."""
+    sizes = [grounding.table_entries(template) for template in grounding.templates]
+    tables = sum(sizes) * _BYTES_PER_TABLE_ENTRY
+    if not fits_memory(tables, memory_gb):
+        widest = grounding.templates[sizes.index(max(sizes))]
+        work = f"tabulating conditionals of up to {len(widest.atoms)} atoms"
+        raise _oversized(tables, memory_gb, work, widest.row)
+    try:
+        left_gb = (memory_gb - tables / 1e9) / _TREES_IN_A_FIT
+        return build(grounding.cardinalities, grounding.scopes, left_gb)
+    except TooWide as error:
+        work = f"the first part of a junction tree, with a clique of {len(error.clique)} atoms,"
+        needed = tables + _TREES_IN_A_FIT * error.estimate_bytes + 1
+        raise _oversized(needed, memory_gb, work, _widener(grounding, error)) from None
+
+
+def _oversized(needed_bytes: float, memory_gb: float, work: str, row: int) -> Oversized:
+    """The usual wording, for an estimate that is known to pass the budget."""
+    try:
+        require_memory(needed_bytes, memory_gb, work)
+    except TooLarge as error:
+        work = error.problem
+    return Oversized(work, row)
 
 
 def _widener(grounding: Grounding, error: TooWide) -> int:

@@ -5,6 +5,7 @@ grow with the tree and not with the number of worlds. HiGHS solves them in float
 """
 
 from collections.abc import Iterator
+from math import prod
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,10 +16,12 @@ from pci_bridge.factors.tree import JunctionTree
 from pci_bridge.maxent.simplex import Statements
 from pci_bridge.maxent.tree import TreeBackend
 from sp_reasoner.errors import NotConverged
+from sp_reasoner.limits import require_memory
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+_BYTES_PER_COEFFICIENT = 600
 _PRIMAL = {"primal_feasibility_tolerance": 1e-10}
 _STRICT = {**_PRIMAL, "dual_feasibility_tolerance": 1e-10}
 
@@ -107,6 +110,9 @@ def _solutions(costs: Floats, **program: Any) -> Iterator[Any]:
 
 def _cone(backend: TreeBackend) -> _Cone:
     tree = backend.tree
+    nonzeros = sum(prod(tree.shape(c.variables)) * (1 + len(c.inputs)) for c in tree.cliques)
+    work = f"a linear program with {nonzeros:,} coefficients"
+    require_memory(nonzeros * _BYTES_PER_COEFFICIENT, backend.memory_gb, work)
     tables = backend.weigh(np.zeros((2, backend.size))).calibration.log_clique_marginals()
     starts = np.cumsum([0, *map(len, tables)])
     log_uniform = np.concatenate(tables)

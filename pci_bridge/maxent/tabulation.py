@@ -42,6 +42,12 @@ class Grounding:
     scopes: Sequence[Scope]
     templates: Sequence[Template]
 
+    def table_entries(self, template: Template) -> int:
+        """The entries of a template's truth tables, over all its instances."""
+        if not template.axes or (template.states and len(template.axes) == 1):
+            return 0
+        return len(template.axes) * prod(self.cardinalities[each] for each in template.axes[0])
+
 
 def ground(signature: Signature, rows: Sequence[Query]) -> Grounding:
     """Number the atoms and the scopes. No table is built yet, so the cost can be judged first."""
@@ -109,33 +115,38 @@ def incidence(grounding: Grounding) -> tuple[Ints, Ints]:
         dict(zip(scope[::-1], accumulate(shape[::-1], mul, initial=1), strict=False))
         for scope, shape in zip(grounding.scopes, sizes, strict=True)
     ]
-    counts, lengths, cells = list[int](), list[int](), list[int]()
+    counts, cells = list[int](), list[int]()  # of single instances on literals, the common case
+    arrays: list[tuple[Ints, Ints]] = []
     for template in grounding.templates:
         tables = [
             (offsets[factor], [strides[factor][each] for each in axes])
             for factor, axes in zip(template.factors, template.axes, strict=True)
         ]
-        sides = _cells(template, tables, grounding.signature)
-        counts += [template.row, template.row + len(grounding.rows)]
-        lengths += map(len, sides)
-        cells += chain(*sides)
-    return np.array(counts, np.intp).repeat(lengths), np.array(cells, np.intp)
+        verifying, falsifying = template.row, template.row + len(grounding.rows)
+        if (states := template.states) and len(tables) == 1:
+            offset, steps = tables[0]
+            first = offset + sum(map(mul, states, steps)) - states[0] * steps[0]
+            values = grounding.cardinalities[template.axes[0][0]]
+            cells += range(first, first + values * steps[0], steps[0])
+            counts += [falsifying] * values
+            counts[states[0] - values] = verifying
+        elif tables:
+            sides = _cells(template, tables, grounding.signature)
+            for count, side in zip((verifying, falsifying), sides, strict=True):
+                arrays.append((np.full(len(side), count), side))
+    arrays.append((np.array(counts, np.intp), np.array(cells, np.intp)))
+    all_counts, all_cells = zip(*arrays, strict=True)
+    return np.concatenate(all_counts), np.concatenate(all_cells)
 
 
 def _cells(
     template: Template, tables: Sequence[tuple[int, list[int]]], signature: Signature
-) -> Sequence[list[int]]:
+) -> Iterator[Ints]:
     """The verifying and the falsifying cells, in tables given by their offsets and strides."""
-    if (states := template.states) and len(tables) == 1:
-        offset, strides = tables[0]
-        first = offset + sum(map(mul, states, strides)) - states[0] * strides[0]
-        stop = first + signature.states(template.atoms[0]) * strides[0]
-        premised = list(range(first, stop, strides[0]))
-        return [premised.pop(states[0])], premised
     premise = truth_table(template.rule.antecedent, template.atoms, signature)
     verified = premise & truth_table(template.rule.consequent, template.atoms, signature)
-    offsets, all_strides = (np.array(each, np.intp) for each in zip(*tables, strict=True))
-    return [
-        (np.argwhere(truths) @ all_strides.T + offsets).ravel().tolist()
-        for truths in (verified, premise ^ verified)
-    ]
+    cells = np.array([offset for offset, _ in tables], np.intp)  # gains an axis for each atom
+    for length, steps in zip(premise.shape, np.array([s for _, s in tables]).T, strict=True):
+        cells = cells[..., None, :] + np.outer(np.arange(length), steps)
+    yield cells[verified].ravel()
+    yield cells[premise ^ verified].ravel()

@@ -21,6 +21,9 @@ from pci_bridge.logic.tables import truth_table
 from pci_bridge.maxent.backend import Method
 from pci_bridge.maxent.tabulation import Grounding, incidence
 
+_ENTRIES_AT_ONCE = 200_000
+"""Each direction needs a copy of every table, so those of a large tree are taken one by one."""
+
 
 @frozen(eq=False)
 class TreeBackend:
@@ -144,9 +147,14 @@ class TreeDistribution:
         return log_counts.reshape(2, -1)
 
     def slopes(self, directions: Floats) -> Floats:
-        changes = self.backend.totals(self.calibration.covariance(self.backend.scores(directions)))
+        backend, covariance = self.backend, self.calibration.covariance
+        step = 1 + _ENTRIES_AT_ONCE // (1 + backend.tree.entries)
+        runs = [directions[at : at + step] for at in range(0, len(directions), step)]
+        changes = np.concatenate([backend.totals(covariance(backend.scores(run))) for run in runs])
         # A count too faint for floats is taken to move with its own weight alone.
-        return np.divide(changes, self._counts, out=directions.copy(), where=self._counts > 1e-290)
+        slopes = directions.copy()
+        np.divide(changes, self._counts, out=slopes, where=self._counts > 1e-290)
+        return slopes
 
     def log_odds(self, query: Query) -> tuple[float, float]:
         backend, formulas = self.backend, (query.consequent, query.antecedent)
@@ -179,9 +187,8 @@ class TreeDistribution:
         return self.backend.totals(self.calibration.marginals)
 
 
-def tree_backend(grounding: Grounding, memory_gb: float) -> TreeBackend:
-    """Compile the instances."""
-    tree = junction_tree(grounding.cardinalities, grounding.scopes, memory_gb)
+def tree_backend(grounding: Grounding, tree: JunctionTree, memory_gb: float) -> TreeBackend:
+    """The instances, on a tree over their scopes."""
     counts, cells = incidence(grounding)
     support = _support(tree, grounding.rows, counts, cells)
     signature, variables, size = grounding.signature, grounding.variables, len(grounding.rows)

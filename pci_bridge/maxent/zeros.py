@@ -28,7 +28,7 @@ from pci_bridge.maxent.simplex import (
     separating_weights,
 )
 from pci_bridge.maxent.tree import TreeBackend
-from sp_reasoner.errors import NotConverged
+from sp_reasoner.errors import NotConverged, TooLarge
 
 NEAR = 1e-7
 """The residual from which Newton's last steps are watched."""
@@ -60,7 +60,9 @@ def find_proof(
         proof = _runaway_proof(backend, stated, last)
         return _global_proof(backend, stated) if proof is None else proof
     if len(suspects) > EXACT_ROWS:
-        with suppress(NotConverged):  # the fit stands unless something is proved against it
+        with suppress(
+            NotConverged, TooLarge
+        ):  # the fit stands unless something is proved against it
             return _global_proof(backend, {row: stated[row] for row in suspects})
     return None
 
@@ -96,7 +98,7 @@ def _hidden_rows(point: Point) -> list[int]:
         return []
     weights = dual.spread(direction)
     spread = (weights * (dual.backend.heaviest(weights) - dual.backend.heaviest(-weights))).sum()
-    if spread <= _SEEN:
+    if spread <= _SEEN and involved.sum() > EXACT_ROWS:  # a few are always worth the exact look
         errors = np.abs(point.residuals) * dual.features[0]  # in each probability, relative to it
         if errors[involved].max() <= _EQUAL:
             return []
