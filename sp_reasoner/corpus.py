@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise, takewhile
-from math import inf
+from math import fsum, inf
 from operator import eq
+from sys import float_info
 from typing import TypeAlias
 
 from attrs import evolve, field, frozen
@@ -96,7 +97,7 @@ class Corpus:
 
     >>> old = Corpus({"fog smoke": 2000, "fog horn": 10, "stage smoke": 100})
     >>> old.holding["smoke"], old.symbol_frequency("fog"), old.id_positions(old.patterns[0])
-    ([0, 2], 2010, (0, 1))
+    ([0, 2], 2010.0, (0, 1))
     """
 
     patterns: tuple[Pattern, ...] = field(converter=_merge, repr=lambda all: f"<{len(all)}>")
@@ -116,20 +117,18 @@ class Corpus:
 
     def __attrs_post_init__(self) -> None:
         holding = defaultdict(list)
-        total_frequency = total_symbols = 0.0
         for number, pattern in enumerate(self.patterns):
-            symbols = pattern.symbols
-            for symbol in symbols:
+            for symbol in pattern.symbols:
                 holding[symbol].append(number)
-            total_frequency += pattern.frequency
-            total_symbols += pattern.frequency * len(symbols)
-        if total_symbols == inf:
-            raise InputError("the frequencies are too large to add up", "scale them all down")
         holding.default_factory = None
+        weights = [each.frequency * len(each.symbols) for each in self.patterns]
+        if not sum(weights) < float_info.max / 2:
+            raise InputError("the frequencies are too large to add up", "scale them all down")
         object.__setattr__(self, "holding", holding)
         object.__setattr__(self, "first_symbols", frozenset([p.symbols[0] for p in self.patterns]))
-        object.__setattr__(self, "total_frequency", total_frequency)
-        object.__setattr__(self, "total_symbols", total_symbols)
+        # fsum rounds once, so no total depends on the order of the patterns.
+        object.__setattr__(self, "total_frequency", fsum([p.frequency for p in self.patterns]))
+        object.__setattr__(self, "total_symbols", fsum(weights))
 
     def starting(self, symbol: str) -> Sequence[int]:
         """The numbers of the patterns that start with `symbol`."""
@@ -142,14 +141,14 @@ class Corpus:
         """The sum of pattern frequencies over every occurrence of `symbol`."""
         if symbol not in self._frequencies:
             numbers = self.holding.get(symbol, ())
-            self._frequencies[symbol] = sum(self.patterns[n].frequency for n in numbers)
+            self._frequencies[symbol] = fsum([self.patterns[n].frequency for n in numbers])
         return self._frequencies[symbol]
 
     def head_frequency(self, symbol: str) -> float:
         """The total frequency of the patterns whose head is `symbol`."""
         if symbol not in self._head_frequencies:
             holders = (self.patterns[n] for n in dict.fromkeys(self.holding.get(symbol, ())))
-            self._head_frequencies[symbol] = sum(
+            self._head_frequencies[symbol] = fsum(
                 each.frequency for each in holders if each.symbols[each.head] == symbol
             )
         return self._head_frequencies[symbol]

@@ -3,15 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from math import fsum, log2
-from typing import NamedTuple
+
+from attrs import field, frozen
 
 
-class Bag(NamedTuple):
-    """A pattern with no order: its distinct symbols, sorted."""
+@frozen(eq=False)
+class Bag:
+    """A pattern with no order. A search makes each only once, so identity is equality."""
 
-    symbols: tuple[str, ...]
+    members: frozenset[str]
     frequency: float
     label: str = ""
+    symbols: tuple[str, ...] = field(init=False)
+
+    @symbols.default
+    def _sorted(self) -> tuple[str, ...]:
+        return tuple(sorted(self.members))
 
 
 def bag_bits(rows: Iterable[Bag], holding: Callable[[str], float], total: float) -> float:
@@ -21,7 +28,8 @@ def bag_bits(rows: Iterable[Bag], holding: Callable[[str], float], total: float)
     patterns that hold that symbol. A link costs the same in either direction, so the cheapest
     order follows a minimum spanning forest (Kruskal), with one root sent in full for each tree.
 
-    >>> bag_bits([Bag(("a", "b"), 2), Bag(("b", "c"), 2)], {"a": 2, "b": 4, "c": 2}.get, 16)
+    >>> rows = [Bag(frozenset("ab"), 2), Bag(frozenset("bc"), 2)]
+    >>> bag_bits(rows, {"a": 2, "b": 4, "c": 2}.get, 16)
     4.0
     """
     holders: defaultdict[str, list[int]] = defaultdict(list)

@@ -2,15 +2,16 @@
 
 An alignment is a set of patterns, with one column for each symbol. It is legal if each row is
 linked to New through shared symbols, and no row is part of another. The search is best first,
-adding or deleting one row at a time, until no set is left or its effort is spent.
+adding or deleting one row at a time, until no set is left or its effort is spent. Where there are
+too many sets to try, it starts from the cheapest through each pattern, so that rivals all appear.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, reduce
 from heapq import heappop, heappush
-from itertools import chain
-from math import fsum
+from itertools import accumulate, count, islice
+from math import fsum, log2
 from operator import and_
 from typing import NamedTuple, TypeAlias
 
@@ -18,26 +19,39 @@ from sp_reasoner.alignment import Alignment, Row
 from sp_reasoner.coding.bags import Bag, bag_bits
 from sp_reasoner.coding.costs import Costs
 from sp_reasoner.coding.scoring import Scored
-from sp_reasoner.corpus import Corpus, New, Pattern, Symbols
+from sp_reasoner.corpus import Corpus, New, Pattern
 from sp_reasoner.effort import Effort
 from sp_reasoner.inference import Found
 from sp_reasoner.search.settings import Settings
 
 BEAM = 100
-"""How many of the patterns that hold a symbol are tried. The other bounds grow with it."""
-_STEPS, _MEMBERS, _OTHERS = 8_000, 20, 10
+_STEPS, _MEMBERS, _NEARBY, _STARTS = 5_000, 20, 50, 2  # for each unit of the beam
+_FEW = 10  # every set of this many bags can be tried
+_OTHERS = 10
 
 _Rows: TypeAlias = frozenset[Bag]
 
 
 class _Tried(NamedTuple):
-    """Sorts best first."""
+    """A set of rows that has been scored. Sorts best first."""
 
     loss: float  # −CD
     uncovered: int
-    rows: tuple[Bag, ...]
+    key: list[tuple[str, ...]]  # settles ties by content, whatever the order of the file
+    rows: _Rows
     covered: frozenset[str]
     code_bits: float
+
+
+class _Step(NamedTuple):
+    """Visit a set of rows or, given a `symbol`, add to it the holder with this `rank`."""
+
+    loss: float
+    turn: int
+    start: _Tried
+    symbol: str | None = None
+    rank: int = 0
+    rivals: float = 0.0  # the total frequency against which that holder is charged
 
 
 def as_bag(new: New) -> New:
@@ -62,13 +76,13 @@ def search_bags(corpus: Corpus, new: New, settings: Settings) -> Found:
         [search.scored(each) for each in kept],
         [search.scored(each) for each in others],
         complete,
-        general=_within_another([frozenset(each.rows) for each in kept]),
+        general=_within_another([each.rows for each in kept]),
     )
 
 
 class _Search:
     def __init__(self, costs: Costs, settings: Settings) -> None:
-        self.costs, self.corpus, self.new = costs, costs.corpus, costs.new
+        self.corpus, self.new = costs.corpus, costs.new
         self.beam = settings.beam or BEAM
         self.max_rows = settings.max_rows or len(self.corpus.patterns)
         self.effort = Effort(_STEPS * self.beam)
@@ -77,22 +91,109 @@ class _Search:
         self.wanted = frozenset(self.new.symbols[at] for at in positions)
         self.unwanted = self.worth.keys() - self.wanted
         self.holding, self.holders = cache(self._holding), cache(self._holders)
-        self.pattern = cache(self._pattern)
+        self.bag, self.pattern = cache(Bag), cache(self._pattern)
+        self.tried: dict[_Rows, _Tried] = {}
+        self.steps: list[_Step] = []
+        self.turns = count()
 
-    def run(self) -> list[_Tried]:
+    def run(self) -> Iterable[_Tried]:
         """Every set of rows that was scored."""
-        tried: dict[_Rows, _Tried] = {}
-        waiting: list[_Tried] = []
-        proposed = chain([self._cover()], self._grown(frozenset()))
-        while True:
-            for rows in proposed:
-                if rows and rows not in tried:
-                    tried[rows] = self._try(rows)
-                    heappush(waiting, tried[rows])
-            if not waiting or not self.effort.spend(1):
-                return list(tried.values())
-            rows = frozenset(heappop(waiting).rows)
-            proposed = chain(self._grown(rows), self._shrunk(rows))
+        self._start()
+        self.effort.spent = 0  # however large Old is, the search proper gets its share
+        self._visit(_Tried(0.0, 0, [], frozenset(), frozenset(), 0.0))
+        while self.steps and self.effort.spend(1):
+            step = heappop(self.steps)
+            if step.symbol is None:
+                self._visit(step.start)
+            else:
+                self._add(step.start.rows, self.holders(step.symbol)[step.rank])
+                self._offer(step.start, step.symbol, step.rank + 1, step.rivals)
+        return self.tried.values()
+
+    def _start(self) -> None:
+        """Try sets that cover all they can, so that even a long New gets a whole answer."""
+        targets = sorted(filter(self.holders, self.wanted), key=lambda s: (self.holding(s), s))
+        widest = {s: max(self.holders(s), key=lambda b: self._new_bits(b.symbols)) for s in targets}
+        self._try_completed(set(), widest)
+        if self.max_rows > 1 and len(nearby := self._nearby(targets)) > _FEW:
+            from sp_reasoner.search.steiner import cheapest_through_each  # this loads NumPy
+
+            total = self.corpus.total_frequency
+            starts = cheapest_through_each(nearby, targets, self.holding, total)
+            self.effort.spent = 0
+            for rows in islice(starts, _STARTS * self.beam):
+                if self.effort.spent < self.effort.allowed / 4:
+                    self._try_completed(rows, widest)
+
+    def _nearby(self, targets: list[str]) -> list[Bag]:
+        """The bags that are fewest links from the targets, with some for each target."""
+        most = _NEARBY * self.beam
+        bags = dict.fromkeys(
+            b for s in targets for b in self.holders(s)[: most // len(targets) + 1]
+        )
+        symbols, seen = list(targets), set(targets)
+        for symbol in symbols:  # the list grows as it is read
+            if len(bags) >= most:
+                break
+            for bag in self.holders(symbol)[: most - len(bags)]:
+                bags[bag] = None
+                symbols += [each for each in bag.symbols if each not in seen]
+                seen |= bag.members
+        sizes = accumulate(len(bag.symbols) for bag in bags)  # a long bag counts as several
+        return [bag for bag, size in zip(bags, sizes, strict=True) if size <= 10 * most]
+
+    def _try_completed(self, rows: set[Bag], widest: dict[str, Bag]) -> None:
+        """Add the widest holder of each target that is still uncovered, and score the set."""
+        held = set(_held(rows))
+        for symbol, bag in widest.items():
+            if symbol not in held and len(rows) < self.max_rows:
+                rows.add(bag)
+                held |= bag.members
+        listed = list(rows)
+        inner = _within_another([row.members for row in listed])
+        outer = frozenset(rows) - {listed[at] for at in inner}
+        is_new = outer not in self.tried
+        if is_new and 0 < len(outer) <= self.max_rows and _linked(outer, self.wanted):
+            self._try(outer)
+
+    def _visit(self, start: _Tried) -> None:
+        """Try each deletion, and line up the additions."""
+        symbols = _held(start.rows)
+        for row in _in_order(start.rows):
+            rest = start.rows - {row}
+            if not self.effort.spend(len(start.rows)):
+                return
+            if rest and rest not in self.tried and _linked(rest, self.wanted):
+                self._try(rest)
+        if len(start.rows) < self.max_rows:
+            self.effort.spent += len(symbols) + len(self.wanted)
+            for symbol in sorted(symbols | self.wanted):
+                rivals = self.holding(symbol) if symbol in symbols else self.corpus.total_frequency
+                self._offer(start, symbol, 0, rivals)
+
+    def _offer(self, start: _Tried, symbol: str, rank: int, rivals: float) -> None:
+        """Line up one addition, at the most that it can cost. It is scored when its turn comes."""
+        holders = self.holders(symbol)
+        while rank < len(holders) and holders[rank] in start.rows:
+            rank += 1
+        if rank < len(holders):
+            loss = start.loss + log2(rivals) - log2(holders[rank].frequency)
+            heappush(self.steps, _Step(loss, next(self.turns), start, symbol, rank, rivals))
+
+    def _add(self, rows: _Rows, bag: Bag) -> None:
+        self.effort.spent += len(rows)
+        nested = (row.members <= bag.members or bag.members <= row.members for row in rows)
+        if (grown := rows | {bag}) not in self.tried and not any(nested):
+            self._try(grown)
+
+    def _try(self, rows: _Rows) -> None:
+        key = sorted([row.symbols for row in rows])
+        self.effort.spent += sum(map(len, key))
+        covered = self.wanted & _held(rows)
+        code_bits = bag_bits(rows, self.holding, self.corpus.total_frequency)
+        loss = round(code_bits - self._new_bits(covered), 9)
+        self.tried[rows] = tried = _Tried(loss, -len(covered), key, rows, covered, code_bits)
+        heappush(self.steps, _Step(loss, next(self.turns), tried))
 
     def _holding(self, symbol: str) -> float:
         """The total frequency of the patterns that hold a symbol."""
@@ -104,58 +205,19 @@ class _Search:
         return [self.corpus.patterns[number] for number in numbers]
 
     def _holders(self, symbol: str) -> list[Bag]:
-        """The bags that hold a symbol and nothing out of focus, the best on their own first."""
-        merged: defaultdict[Symbols, list[Pattern]] = defaultdict(list)
+        """The bags that hold a symbol and nothing out of focus, the most frequent first."""
+        merged: defaultdict[frozenset[str], list[Pattern]] = defaultdict(list)
         for pattern in self._patterns_with(symbol):
             if self.unwanted.isdisjoint(pattern.symbols):
-                merged[tuple(sorted(set(pattern.symbols)))].append(pattern)
-        bags = [_bag(symbols, patterns) for symbols, patterns in merged.items()]
-        bags.sort(key=lambda bag: (-self._new_bits(bag.symbols), -bag.frequency, bag.symbols))
-        self.effort.dropped |= len(bags) > self.beam
-        return bags[: self.beam]
+                merged[frozenset(pattern.symbols)].append(pattern)
+        bags = []
+        for members, patterns in merged.items():
+            label = " / ".join(sorted([each.label for each in patterns if each.label]))
+            bags.append(self.bag(members, fsum([each.frequency for each in patterns]), label))
+        return sorted(bags, key=lambda bag: (-bag.frequency, bag.symbols))
 
     def _new_bits(self, symbols: Iterable[str]) -> float:
         return fsum([self.worth.get(symbol, 0.0) for symbol in symbols])
-
-    def _cover(self) -> _Rows:
-        """A first guess that covers all it can, so that a long New gets a whole answer."""
-        rows: list[Bag] = []
-        covered: set[str] = set()
-        for symbol in sorted(self.wanted):
-            if symbol not in covered and self.holders(symbol) and len(rows) < self.max_rows:
-                rows.append(self.holders(symbol)[0])
-                covered.update(rows[-1].symbols)
-        self.effort.spent = 0  # however large Old is, the search proper gets its share
-        return frozenset(_outermost(rows))
-
-    def _grown(self, rows: _Rows) -> Iterator[_Rows]:
-        if len(rows) >= self.max_rows:
-            return
-        sets = [frozenset(row.symbols) for row in rows]
-        offered = set(rows)
-        for symbol in sorted(self.wanted.union(*sets)):
-            for bag in self.holders(symbol):
-                if bag not in offered:
-                    offered.add(bag)
-                    if not self.effort.spend(_size([bag, *rows])):
-                        return
-                    own = frozenset(bag.symbols)
-                    if not any(own <= other or other <= own for other in sets):
-                        yield rows | {bag}
-
-    def _shrunk(self, rows: _Rows) -> Iterator[_Rows]:
-        for row in sorted(rows):
-            if not self.effort.spend(_size(rows)):
-                return
-            if _linked(rows - {row}, self.wanted):
-                yield rows - {row}
-
-    def _try(self, rows: _Rows) -> _Tried:
-        ordered = tuple(sorted(rows))
-        covered = self.wanted.intersection(chain.from_iterable(row.symbols for row in rows))
-        code_bits = bag_bits(ordered, self.holding, self.corpus.total_frequency)
-        loss = round(code_bits - self._new_bits(covered), 9)
-        return _Tried(loss, -len(covered), ordered, covered, code_bits)
 
     def _pattern(self, bag: Bag) -> Pattern:
         """Its rarest symbols stand for it in the code."""
@@ -166,41 +228,30 @@ class _Search:
 
     def scored(self, tried: _Tried) -> Scored:
         """The alignment, with its columns in the order of their symbols."""
-        symbols = sorted({symbol for row in tried.rows for symbol in row.symbols})
+        bags = _in_order(tried.rows)
+        symbols = sorted({symbol for bag in bags for symbol in bag.symbols})
         column = {symbol: at for at, symbol in enumerate(symbols)}
-        rows = [Row(self.pattern(r), tuple([column[s] for s in r.symbols])) for r in tried.rows]
+        rows = [Row(self.pattern(bag), tuple([column[s] for s in bag.symbols])) for bag in bags]
         hits = [(self.new.positions[s][0], column[s]) for s in sorted(tried.covered)]
         alignment = Alignment(self.new, tuple(rows), tuple(hits))
         return Scored(alignment, self._new_bits(tried.covered), tried.code_bits)
 
 
-def _bag(symbols: Symbols, patterns: list[Pattern]) -> Bag:
-    labels = sorted([each.label for each in patterns if each.label])
-    return Bag(symbols, fsum([each.frequency for each in patterns]), " / ".join(labels))
+def _held(rows: Iterable[Bag]) -> frozenset[str]:
+    return frozenset().union(*[row.members for row in rows])
 
 
-def _size(rows: Iterable[Bag]) -> int:
-    return sum([len(row.symbols) for row in rows])
+def _in_order(rows: _Rows) -> list[Bag]:
+    return sorted(rows, key=lambda row: row.symbols)
 
 
-def _linked(rows: _Rows, observed: Iterable[str]) -> bool:
+def _linked(rows: _Rows, observed: frozenset[str]) -> bool:
     """Whether every row reaches an observed symbol through shared symbols."""
-    holders: defaultdict[str, list[Bag]] = defaultdict(list)
-    for row in rows:
-        for symbol in row.symbols:
-            holders[symbol].append(row)
-    apart, frontier = set(rows), list(observed)
-    while frontier:
-        for row in holders.pop(frontier.pop(), ()):
-            if row in apart:
-                apart.remove(row)
-                frontier += row.symbols
+    apart, reached = set(rows), observed
+    while near := [row for row in apart if not row.members.isdisjoint(reached)]:
+        apart.difference_update(near)
+        reached = _held(near)
     return not apart
-
-
-def _outermost(rows: list[Bag]) -> list[Bag]:
-    inner = _within_another([frozenset(row.symbols) for row in rows])
-    return [row for at, row in enumerate(rows) if at not in inner]
 
 
 def _within_another(sets: Sequence[frozenset[object]]) -> frozenset[int]:

@@ -1,6 +1,7 @@
 import json
 import random
 from math import log2
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -12,6 +13,7 @@ from sp_reasoner.coding.costs import Costs
 from sp_reasoner.corpus import Corpus, Pattern
 from sp_reasoner.errors import InputError
 from sp_reasoner.inference import specific_shares
+from sp_reasoner.search import bags
 from tests.oracles.bags import every_bag_alignment
 
 symbols = st.lists(st.sampled_from("abcdefg"), min_size=1, max_size=4)
@@ -61,6 +63,36 @@ def test_no_result_depends_on_any_order(patterns, new, rng):
     shuffled = Corpus(Pattern(mixed(each.symbols), each.frequency) for each in mixed(patterns))
     one = align(Corpus(patterns), new, unordered=True).to_json()
     assert align(shuffled, *mixed(new), unordered=True).to_json() == one
+
+
+@given(patterns, symbols)
+def test_the_steiner_tree_alone_finds_the_cheapest_cover(patterns, new):
+    corpus = Corpus(patterns)
+    known = set(new) & corpus.holding.keys()
+    every = every_bag_alignment(corpus, known)
+    covers = [bits for rows, bits in every.items() if known <= set().union(*rows)]
+    with patch.multiple(bags, _FEW=0, _STEPS=10**6), patch.object(bags._Search, "_visit"):
+        found = align(corpus, new, unordered=True, focus=sorted(known) or None).reference
+    assert [each.code_bits for each in found[:1]] == approx(sorted(covers)[:1])
+
+
+def illnesses(rng, count):
+    signs = [f"s{n}" for n in range(count // 3)]
+    weights = [1 / (n + 3) for n in range(len(signs))]
+    return [
+        Pattern([f"d{n}", *rng.choices(signs, weights, k=6)], 10 * rng.paretovariate(0.7))
+        for n in range(count)
+    ]
+
+
+def test_a_pruned_search_keeps_the_best_and_ignores_order():
+    rng = random.Random(3)
+    old, signs = illnesses(rng, 300), ["s1", "s7", "s12", "s20", "s33", "s41", "s60"]
+    narrow, wide = (align(Corpus(old), signs, unordered=True, beam=b) for b in (10, 40))
+    assert not narrow.complete
+    assert narrow.best.labels == wide.best.labels
+    mixed = Corpus(Pattern(each.symbols[::-1], each.frequency) for each in rng.sample(old, 300))
+    assert align(mixed, signs[::-1], unordered=True, beam=10).to_json() == narrow.to_json()
 
 
 def test_a_b_chains_with_c_b():
