@@ -31,6 +31,8 @@ def run() -> Iterator[Row]:
     pairs = [line.split("\t") for line in lines]
     peers = _peers(words)
     yield _accuracy(words, pairs[1::2], peers)  # the edit costs were chosen on the other half
+    plain = WordList(list(words.counts))
+    yield _accuracy(plain, pairs[1::2], _peers(plain), ", with no counts")
     with tempfile.TemporaryDirectory() as folder:
         yield from _throughput(words, [wrong for wrong, _ in pairs], peers, Path(folder))
         yield _million_patterns(Path(folder))
@@ -53,7 +55,9 @@ def _peers(words: WordList) -> dict[str, Corrector]:
     return {"symspellpy": look_up} | {f"rapidfuzz {n}": extract(s) for n, s in SCORERS.items()}
 
 
-def _accuracy(words: WordList, pairs: Sequence[list[str]], peers: dict[str, Corrector]) -> Row:
+def _accuracy(
+    words: WordList, pairs: Sequence[list[str]], peers: dict[str, Corrector], note: str = ""
+) -> Row:
     queries, intended = zip(*pairs, strict=True)
 
     def percent(answers: Sequence[str | None]) -> float:
@@ -62,7 +66,7 @@ def _accuracy(words: WordList, pairs: Sequence[list[str]], peers: dict[str, Corr
     ours = percent(best_words(words, queries))
     theirs = {name: percent(list(map(correct, queries))) for name, correct in peers.items()}
     listed = ", ".join(f"{name} {value:.1f}%" for name, value in theirs.items())
-    work = f"Top-1 on {len(pairs):,} held-out misspellings"
+    work = f"Top-1 on {len(pairs):,} held-out misspellings{note}"
     return Row(work, f"{ours:.1f}%", listed, "2 points above", ours >= max(theirs.values()) + 2)
 
 

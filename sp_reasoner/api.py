@@ -13,10 +13,11 @@ from sp_reasoner.combination import Combination, with_combinations
 from sp_reasoner.corpus import Corpus, New, PlainPatterns, Symbols, as_symbols
 from sp_reasoner.errors import InputError, ReasonerError, did_you_mean
 from sp_reasoner.files import Source
+from sp_reasoner.formats.numbers import read_frequency
 from sp_reasoner.inference import Found
 from sp_reasoner.jobs import Progress, run_jobs
 from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.loading import Format, Old, load_corpus
+from sp_reasoner.loading import NOT_TEXT, Format, Old, load_corpus
 from sp_reasoner.matches import Matches
 from sp_reasoner.parsing.rules import meets_rules
 from sp_reasoner.results import Alignments, Failure
@@ -36,6 +37,8 @@ Piece: TypeAlias = str | Sequence[str]
 """Symbols separated by spaces, or in a sequence."""
 
 _NO_PATTERNS = Corpus([])
+_LETTERS_HINT = "The entries were read as tokens. To match their spelling, use --format letters."
+_WORDS_HINT = "Old looks like a word list. To match its entries by spelling, add --format words."
 
 
 class Options(TypedDict, total=False):
@@ -101,15 +104,19 @@ def align_batch(
 
 def align_batch_json(
     corpus: AnyOld,
-    news: Iterable[Piece],
+    lines: Iterable[str],
     *,
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> Iterator[str]:
-    """`align_batch` as a stream of JSON lines, which the workers write."""
-    return _Task.of(corpus, options).run(_json_chunk, _listed(news), jobs, executor, progress)
+    """`align_batch` for the lines of a file, as a stream of JSON lines that the workers write.
+
+    Blank lines are skipped, and an error record gives the number of its `line`.
+    """
+    numbered = [(number, line) for number, line in enumerate(_listed(lines), 1) if line.strip()]
+    return _Task.of(corpus, options).run(_json_chunk, numbered, jobs, executor, progress)
 
 
 def best_words(words: WordList | Source, queries: Iterable[str]) -> list[str | None]:
@@ -122,7 +129,7 @@ def best_words(words: WordList | Source, queries: Iterable[str]) -> list[str | N
 
     old = words if isinstance(words, WordList) else load_corpus(words, format="words")
     assert isinstance(old, WordList)
-    return list(run_jobs(best_of_each, old, list(queries), chunk=10_000))
+    return list(run_jobs(best_of_each, old, _listed(queries), chunk=10_000))
 
 
 _Outcome: TypeAlias = tuple[New, Found] | ReasonerError
@@ -176,8 +183,8 @@ class _Task:
 
     def run(
         self,
-        work: "Callable[[_Task, Sequence[Piece]], Sequence[_Answer]]",
-        items: Sequence[Piece],
+        work: "Callable[[_Task, Sequence[_Given]], Sequence[_Answer]]",
+        items: Sequence[_Given],
         jobs: int | None,
         executor: Executor | None,
         progress: Progress | None,
@@ -198,8 +205,10 @@ class _Task:
 
         good = [new for new in news if isinstance(new, New)]
         costs = self.options.get("edit_costs") or EditCosts()
-        copies = iter(search_words(self.words, good, self.settings, costs))
-        return [(new, Found(next(copies))) if isinstance(new, New) else new for new in news]
+        hints = [_LETTERS_HINT] if self.words.unit == "tokens" else []
+        copies = search_words(self.words, good, self.settings, costs)
+        found = (Found(each, notes=() if each.candidates else hints) for each in copies)
+        return [(new, next(found)) if isinstance(new, New) else new for new in news]
 
     def result(self, new: New, found: Found) -> Alignments:
         settings, specific = self.settings, self.options.get("specific", False)
@@ -222,6 +231,9 @@ class _Task:
     def _symbols(self, piece: Piece) -> Symbols:
         if not isinstance(piece, str):
             return tuple(map(tidy, piece))
+        if NOT_TEXT.search(piece):
+            hint = "give it in UTF-8, or name the --encoding of its file"
+            raise InputError("New holds bytes that are not text", hint)
         return self.old.spell(piece) if isinstance(self.old, WordList) else as_symbols(piece)
 
     def _search(self, new: New) -> tuple[New, Found]:
@@ -233,6 +245,8 @@ class _Task:
         if combinations := self.options.get("combine"):
             costs = Costs(corpus, new, settings.cost_factor)
             found = with_combinations(found, combinations, costs, settings.focus)
+        if not found.reference and self.old is corpus and _lists_words(corpus):
+            found = evolve(found, notes=[*found.notes, _WORDS_HINT])
         return new, found
 
 
@@ -243,10 +257,16 @@ def _as_old(corpus: AnyOld, options: Options) -> Old:
     return corpus if isinstance(corpus, Old) else Corpus(corpus)
 
 
-def _listed(news: Iterable[Piece]) -> list[Piece]:
+def _listed(news: Iterable[_Given]) -> list[_Given]:
     if isinstance(news, str):
         raise InputError("a batch takes a list of New, not one string", "split it into lines")
     return list(news)
+
+
+def _lists_words(corpus: Corpus) -> bool:
+    """Whether the first patterns are each one symbol, perhaps with a count."""
+    after_first = ["".join(each.symbols[1:]) for each in corpus.patterns[:100]]
+    return bool(after_first) and all(read_frequency(rest or "1") for rest in after_first)
 
 
 def _search_ordered(corpus: Corpus, new: New, settings: Settings) -> Found:
@@ -268,6 +288,10 @@ def _search_chunk(task: _Task, items: Sequence[Piece]) -> list[_Outcome]:
     return task.search([[item] for item in items])
 
 
-def _json_chunk(task: _Task, items: Sequence[Piece]) -> list[str]:
-    results = map(task.report, items, _search_chunk(task, items))
-    return [json_line(result.to_json()) for result in results]
+def _json_chunk(task: _Task, numbered: Sequence[tuple[int, str]]) -> list[str]:
+    outcomes = _search_chunk(task, [line for _, line in numbered])
+    records = []
+    for (number, line), outcome in zip(numbered, outcomes, strict=True):
+        place = {"line": number} if isinstance(outcome, ReasonerError) else {}
+        records.append(json_line(task.report(line, outcome).to_json() | place))
+    return records

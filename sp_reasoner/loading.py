@@ -1,5 +1,6 @@
 """From a file, a bundled name or a string to Old."""
 
+import re
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -16,6 +17,9 @@ from sp_reasoner.wordlist import WordList
 Old: TypeAlias = Corpus | WordList
 Format: TypeAlias = Literal["patterns", "sp71", "words", "letters", "tokens", "grammar"]
 """`letters` and `tokens` are word lists that say what their symbols are."""
+
+NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+"""What a wrong encoding leaves in a line or an argument: NUL, or a byte that was not decoded."""
 
 _ENDINGS: dict[str, Format] = {
     ".sp71": "sp71",
@@ -61,6 +65,18 @@ def load_new(
     """The patterns of New that a file lists. Only SP71's files list any."""
     text = _read(source, encoding)
     return parse_sp71(text).new if (format or _format_of(text)) == "sp71" else ()
+
+
+def load_batch(path: Source, encoding: str = "utf-8") -> list[str]:
+    """The lines of a file of New. One with a bad byte keeps it, so that only that line fails."""
+    text = read_text(Path(path), encoding)
+    lines = text.content.removesuffix("\n").split("\n")
+    if all(map(NOT_TEXT.search, filter(str.strip, lines))) and (
+        bad := NOT_TEXT.search(text.content)
+    ):
+        hint = "save the file as UTF-8, or give its --encoding"
+        raise InputError(f"no line is {encoding} text", hint, text.place(bad.start()))
+    return lines
 
 
 def _read(source: Source, encoding: str) -> Text:

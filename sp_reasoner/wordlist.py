@@ -20,6 +20,8 @@ def _counted(words: PlainWords) -> dict[str, float]:
     """Equal words become one, and their counts add."""
     if isinstance(words, str):
         raise InputError("a WordList takes several words", "read a text with parse_corpus")
+    if isinstance(words, Mapping) and _are_clean(words):
+        return dict(words)
     pairs = words.items() if isinstance(words, Mapping) else ((word, 1) for word in words)
     counts: dict[str, float] = {}
     for written, count in pairs:
@@ -30,6 +32,14 @@ def _counted(words: PlainWords) -> dict[str, float]:
     if not counts:
         raise InputError("the word list is empty", "give at least one word")
     return counts
+
+
+def _are_clean(counts: Mapping[str, float]) -> bool:
+    """Whether these are single words that need no mending, which is quick to see all at once."""
+    letters = "".join(counts)
+    if not (letters and all(counts) and letters.isprintable() and " " not in letters):
+        return False
+    return tidy(letters) == letters and min(counts.values()) > 0 and sum(counts.values()) < inf
 
 
 @frozen(eq=False)
@@ -67,7 +77,7 @@ class WordList:
     @cached_property
     def spellings(self) -> list[Sequence[str]]:
         """The symbols of each entry."""
-        return [word.split() if self.unit == "tokens" else word for word in self.counts]
+        return list(map(str.split, self.counts) if self.unit == "tokens" else self.counts)
 
     @cached_property
     def corpus(self) -> Corpus:

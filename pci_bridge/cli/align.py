@@ -1,5 +1,6 @@
 """`spr align`: multiple alignments of New with Old, and the probabilities that follow."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -10,10 +11,10 @@ from pci_bridge.cli.output import progress_bar, report
 from sp_reasoner.api import Options, align, align_batch_json
 from sp_reasoner.coding.costs import COST_FACTOR
 from sp_reasoner.coding.scoring import Coding
-from sp_reasoner.errors import InputError
-from sp_reasoner.files import locate, read_text
+from sp_reasoner.errors import InputError, Place
+from sp_reasoner.files import locate
 from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.loading import Format, load_new
+from sp_reasoner.loading import Format, load_batch, load_new
 
 
 def command(
@@ -104,7 +105,14 @@ def command(
 
 
 def _print_batch(corpus: str, batch: Path, jobs: int, chosen: Options) -> None:
-    lines = filter(str.strip, read_text(batch, chosen["encoding"]).content.split("\n"))
+    lines = load_batch(batch, chosen["encoding"])
+    # Where the records share a terminal with the bar, each first wipes the bar from its line.
+    wipe = "\r\x1b[K" if sys.stdout.isatty() and sys.stderr.isatty() else ""
     with progress_bar("Aligning") as progress:
-        for line in align_batch_json(corpus, lines, jobs=jobs, progress=progress, **chosen):
-            print(line)
+        for record in align_batch_json(corpus, lines, jobs=jobs, progress=progress, **chosen):
+            print(wipe + record)
+    written = [number for number, line in enumerate(lines, 1) if line.strip()]
+    if written and written[-1] > len(written):
+        first = next(at for at, number in enumerate(written, 1) if at != number)
+        note = "blank lines have no record, so the records from here on do not match line numbers"
+        print(f"{Place(str(batch), first)}: {note}", file=sys.stderr)

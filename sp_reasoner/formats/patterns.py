@@ -3,7 +3,6 @@
 import gc
 import json
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -19,12 +18,15 @@ _ESCAPE = re.compile(r"\\x\{([0-9a-fA-F]{1,5}|10[0-9a-fA-F]{4})\}")
 _GLUED_CLOSER = re.compile(r"#(?<=[^\s#]#)(?=\S)")
 _INNER_FREQUENCY = re.compile(r"(?<!\S)\([0-9][0-9.,]*\)(?=\s+\S)")
 _SPOILT_FREQUENCY = re.compile(
-    r"""(?<!\S) \( [^\s()]+ \)? $              # (many)  (-3)  (300
-      | \( \s* [0-9] [0-9\s.,]* \) [.,;]? $    # smoke(300)  (15 000)  (300).""",
+    r"""(?<!\S) \( (?: [-+.]*[0-9][^\s()]* | nan | inf ) \)? $    # (-3)  (3x)  (300
+      | \( \s* [0-9] [0-9\s.,]* \) [.,;]? $                     # smoke(300)  (15 000)  (300).""",
     re.VERBOSE,
 )
+_WORD_FREQUENCY = re.compile(r"(?<!\S)\([^\s()]{3,}\)$")  # (many), but not (a) or (ii)
+_ANY_FREQUENCY = re.compile(r"\([0-9][0-9.,]*\)[ \t]*(?:$|//)", re.MULTILINE)
 _CAPTION = re.compile(r"\s*Figure [0-9]+:")
 _MEANINGFUL = re.compile(r"\s|\\(?=x\{)|^/(?=/)|^\((?=.)|(?<=[^#])#(?=.)", re.DOTALL)
+_RECENT = 10_000
 _AS_SYMBOLS = "if it is part of the pattern, end the line with a frequency such as (1)"
 
 
@@ -80,6 +82,9 @@ def _no_cycle_collection() -> Iterator[None]:
 def _lines(text: Text, header: dict[str, Any]) -> Iterator[_Line]:
     """The lines that hold symbols. Notes on a line of their own go into `header`."""
     none: dict[str, Any] = {}
+    counted = _ANY_FREQUENCY.search(text.content) is not None
+    glued = _GLUED_CLOSER.search(text.content) is not None
+    recent: dict[str, str] = {}  # equal symbols share one string; a larger table would be slow
     for number, written in enumerate(text.content.split("\n"), 1):
         notes = none
         if "//" in written and (comment := _COMMENT.search(written)):
@@ -96,11 +101,14 @@ def _lines(text: Text, header: dict[str, Any]) -> Iterator[_Line]:
             words.pop()
         if "\\x{" in written:
             words = [_ESCAPE.sub(lambda code: chr(int(code[1], 16)), word) for word in words]
-        line = _Line(text.source, number, written, tuple(map(sys.intern, words)), frequency, notes)
+        if len(recent) > _RECENT:
+            recent.clear()
+        symbols = tuple(map(recent.setdefault, words, words))
+        line = _Line(text.source, number, written, symbols, frequency, notes)
         if not (frequency and words and written.count("(") == 1):
-            _check_brackets(line)
-        if "#" in written:
-            _check_spacing(line, line.symbols)
+            _check_intent(line, counted)
+        if glued:
+            _check_spacing(line, symbols)
         yield line
 
 
@@ -118,25 +126,35 @@ def _notes(written: str, pattern: str, place: Place) -> dict[str, Any]:
     return notes
 
 
-def _check_brackets(line: _Line) -> None:
-    """Refuse what was probably meant as a frequency or a caption, and would pass for symbols."""
-    written = line.written
+def _check_intent(line: _Line, counted: bool) -> None:
+    """Refuse what was probably meant as a frequency, a comment or a caption, not as symbols.
+
+    `counted` says whether the file gives any frequency.
+    """
+    written = line.written.rstrip()
     if not line.symbols:
         raise line.error("this frequency has no pattern", "put it at the end of its pattern's line")
-    if written.count("(") > bool(line.frequency):
-        if inner := _INNER_FREQUENCY.search(written):
-            hint = r"start a new line after it, or write a symbol's bracket as \x{28}"
-            raise line.error(f"the frequency {inner[0]} does not end its line", hint, inner.start())
-        if not line.frequency and (spoilt := _SPOILT_FREQUENCY.search(written.rstrip())):
-            hint = f"{FREQUENCY_HINT}, in brackets after a space; {_AS_SYMBOLS}"
-            raise line.error(f"{spoilt[0]!r} is not read as a frequency", hint, spoilt.start())
-    if not line.frequency and line.symbols[0] == "Figure" and _CAPTION.match(written):
-        raise line.error("this looks like a caption", f"delete it or put // first; {_AS_SYMBOLS}")
+    if not line.frequency:
+        if not written.split(None, 1)[0].strip("#"):
+            hint = f"start a comment with //; {_AS_SYMBOLS}"
+            raise line.error("# starts a symbol, not a comment", hint)
+        if line.symbols[0] == "Figure" and _CAPTION.match(written):
+            hint = f"delete it or put // first; {_AS_SYMBOLS}"
+            raise line.error("this looks like a caption", hint)
+    if written.count("(") == bool(line.frequency):
+        return
+    if inner := _INNER_FREQUENCY.search(written):
+        hint = r"start a new line or a // comment after it, or write a symbol's bracket as \x{28}"
+        raise line.error(f"the frequency {inner[0]} does not end its line", hint, inner.start())
+    spoilt = _SPOILT_FREQUENCY.search(written) or (counted and _WORD_FREQUENCY.search(written))
+    if spoilt and not line.frequency:
+        hint = f"{FREQUENCY_HINT}, in brackets after a space; {_AS_SYMBOLS}"
+        raise line.error(f"{spoilt[0]!r} is not read as a frequency", hint, spoilt.start())
 
 
 def _check_spacing(line: _Line, symbols: Symbols) -> None:
-    """Refuse `y#x` where the pattern's `x` lacks a `#x`: the paper's Fig 6 has such a slip."""
-    if not _GLUED_CLOSER.search(line.written):
+    """Refuse `y#x` where a pattern closes other symbols but not its `x`, as the paper's Fig 6."""
+    if not (_GLUED_CLOSER.search(line.written) and any(each[0] == "#" for each in symbols)):
         return
     present = set(symbols)
     for word in re.finditer(r"\S+", line.written):

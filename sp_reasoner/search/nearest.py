@@ -3,11 +3,10 @@
 The same functions run as plain Python for small jobs and compiled for large ones.
 """
 
-from collections.abc import Callable
 from functools import cache
 from inspect import isfunction
 from math import frexp, inf
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +15,14 @@ from sp_reasoner.coding.edits import Floats
 from sp_reasoner.copies import ADD, END, MATCH, OMIT, SUBSTITUTE, SWAP
 
 Ints: TypeAlias = NDArray[np.int64]
+Numbers: TypeAlias = NDArray[np.int32]  # of symbols: half the memory is half the cache misses
 Bitsets: TypeAlias = NDArray[np.uint64]
+Bytes: TypeAlias = NDArray[np.uint8]
 
 _ROUNDING = 1e-9
 _PLACES = 62  # the positions of New that fit in a signed integer, with room for a carry
 _NO_LIMIT = 1e300  # above every cost but that of a forbidden edit
-_COUNT, _CELLS = 0, 1
+COUNT, STEPS_LEFT = 0, 1
 _ONE = np.uint64(1)
 
 
@@ -29,8 +30,8 @@ class Spelled(NamedTuple):
     """Sequences end to end: number `i` is `starts[i]:starts[i + 1]` of the other arrays."""
 
     starts: Ints
-    symbols: Ints
-    forms: Ints  # equal for variants of one symbol
+    symbols: Numbers
+    forms: Numbers  # equal for variants of one symbol
     alone: Floats  # the price of omitting it from a word, or of adding it to New
     instead: Floats  # the price of finding it in New in place of another symbol
 
@@ -49,7 +50,7 @@ class Queries(NamedTuple):
 
     news: Spelled
     feature_starts: Ints
-    features: Ints
+    features: Numbers
     additions: Floats  # `news.alone`, sorted within each New
     misses: Floats  # likewise, the price of leaving a symbol unmatched at no change of length
     least_word_bits: Floats  # (news,) no word costs less to name
@@ -67,62 +68,64 @@ class Rules(NamedTuple):
 
 
 class Scratch(NamedTuple):
+    """What the loops write to, as they allocate nothing."""
+
     table: Floats  # (longest word + 1, longest New + 1) the cheapest edits between prefixes
-    steps: NDArray[np.uint8]  # likewise, the last of those edits
+    steps: Bytes  # likewise, the last of those edits
     hits: Bitsets  # (most features + 2, words / 64)
     places: Ints  # (forms,) the positions in New of each, as bits; late positions share the last
     leaders: Floats  # (at_least,) the lowest totals so far, in order
-    words: Ints  # (words,) the candidates so far
+    news: Ints  # (over words,) the candidates so far: the New of each, its word and its B_E
+    words: Ints
     totals: Floats
-    tally: Ints  # (2,) how many those are, and how many steps the search may still take
-
-
-Members: TypeAlias = tuple[list[int], list[int], list[float], list[int]]
+    tally: Ints  # at COUNT, how many those are; at STEPS_LEFT, how far the search may still go
 
 
 def edit_bits(
     words: Spelled, word: int, news: Spelled, new: int, rules: Rules, work: Scratch, limit: float
 ) -> float:
     """The cheapest edits that turn a word into New, or `inf` once they must pass `limit`."""
-    w, n, table = words.starts[word] - 1, news.starts[new] - 1, work.table
-    rows, columns = words.starts[word + 1] - w, news.starts[new + 1] - n
-    table[0, 0] = 0.0 if words.forms[w + 1] == news.forms[n + 1] else rules.first
-    for j in range(1, columns):
-        table[0, j], work.steps[0, j] = table[0, j - 1] + news.alone[n + j], ADD
-    least = table[0, 0]
-    for i in range(1, rows):
-        form, omission = words.forms[w + i], words.alone[w + i]
-        table[i, 0], work.steps[i, 0] = table[i - 1, 0] + omission, OMIT
-        least_above, least = least, table[i, 0]
-        for j in range(1, columns):
-            bits, step = table[i - 1, j - 1] + news.instead[n + j], SUBSTITUTE
-            if form == news.forms[n + j]:
-                matched = table[i - 1, j - 1] + _variant_bits(words, w + i, news, n + j, rules)
+    w, n = _span(words, word), _span(news, new)
+    old, old_forms, omissions = words.symbols[w], words.forms[w], words.alone[w]
+    seen, seen_forms, additions = news.symbols[n], news.forms[n], news.alone[n]
+    substitutions, row = news.instead[n], work.table[0]
+    row[0] = least = 0.0 if old_forms[0] == seen_forms[0] else rules.first
+    for j in range(len(seen)):
+        row[j + 1], work.steps[0, j + 1] = row[j] + additions[j], ADD
+    for i in range(len(old)):
+        above, row, steps = work.table[i], work.table[i + 1], work.steps[i + 1]
+        form, omission = old_forms[i], omissions[i]
+        before = old_forms[i - 1] if i else -1
+        row[0], steps[0] = above[0] + omission, OMIT
+        least_above, least, left = least, row[0], row[0]
+        for j in range(len(seen)):
+            bits, step = above[j] + substitutions[j], SUBSTITUTE
+            if form == seen_forms[j]:
+                matched = above[j] + _variant_bits(old[i], seen[j], rules)
                 bits, step = _cheaper(matched, MATCH, bits, step)
-            if min(i, j) > 1 and _crossed(words, w + i, news, n + j):
-                swapped = table[i - 2, j - 2] + rules.swap
-                swapped += _variant_bits(words, w + i, news, n + j - 1, rules)
-                swapped += _variant_bits(words, w + i - 1, news, n + j, rules)
+            if before == seen_forms[j] and j > 0 and form == seen_forms[j - 1]:
+                swapped = work.table[i - 1, j - 1] + rules.swap
+                swapped += _variant_bits(old[i], seen[j - 1], rules)
+                swapped += _variant_bits(old[i - 1], seen[j], rules)
                 bits, step = _cheaper(swapped, SWAP, bits, step)
-            bits, step = _cheaper(bits, step, table[i - 1, j] + omission, OMIT)
-            bits, step = _cheaper(bits, step, table[i, j - 1] + news.alone[n + j], ADD)
-            table[i, j], work.steps[i, j] = bits, step
-            least = min(least, bits)
+            bits, step = _cheaper(bits, step, above[j + 1] + omission, OMIT)
+            left, steps[j + 1] = _cheaper(bits, step, left + additions[j], ADD)
+            row[j + 1], least = left, min(least, left)
         if min(least_above, least) > limit:  # a swap steps over one row, never two
             return inf
-    return float(table[rows - 1, columns - 1])
+    return float(row[len(seen)])
 
 
 def _cheaper(bits: float, step: int, other_bits: float, other_step: int) -> tuple[float, int]:
     return (bits, step) if bits <= other_bits else (other_bits, other_step)
 
 
-def _variant_bits(words: Spelled, i: int, news: Spelled, j: int, rules: Rules) -> float:
-    return 0.0 if words.symbols[i] == news.symbols[j] else rules.variant
+def _variant_bits(symbol: int, seen: int, rules: Rules) -> float:
+    return 0.0 if symbol == seen else rules.variant
 
 
-def _crossed(words: Spelled, i: int, news: Spelled, j: int) -> bool:
-    return bool(words.forms[i] == news.forms[j - 1] and words.forms[i - 1] == news.forms[j])
+def _span(spelled: Spelled, number: int) -> slice:
+    return slice(spelled.starts[number], spelled.starts[number + 1])
 
 
 def _length(spelled: Spelled, number: int) -> int:
@@ -140,20 +143,21 @@ def _least_edit_bits(queries: Queries, new: int, length: int, missed: int, rules
     return bits
 
 
-def _unmatchable(words: Spelled, word: int, size: int, places: Ints) -> int:
-    """A floor on the symbols of New outside a longest common subsequence: `size` if none is shared.
+def _unmatchable(forms: Numbers, size: int, places: Ints) -> tuple[int, int]:
+    """Floors on the symbols of New that a word lacks, and on those that it cannot match in order.
 
-    It is exact up to `_PLACES` symbols, with one bit of `left` for each that is still unmatched.
+    The second is from the longest common subsequence. It is exact up to `_PLACES` symbols, with
+    one bit of `left` for each that is still unmatched.
     """
     every = left = (1 << min(size, _PLACES)) - 1
-    shared = count = 0
-    for i in range(words.starts[word], words.starts[word + 1]):
-        met = left & places[words.forms[i]]
+    lacked, unmatched = size, 0
+    for form in forms:
+        met = left & places[form]
         left = ((left + met) | (left - met)) & every
-        shared += int(places[words.forms[i]] != 0)
+        lacked -= int(places[form] != 0)
     while left:
-        left, count = left & (left - 1), count + 1
-    return max(count, size - shared)
+        left, unmatched = left & (left - 1), unmatched + 1
+    return lacked, unmatched
 
 
 def _set_places(news: Spelled, new: int, places: Ints, on: bool) -> None:
@@ -162,12 +166,19 @@ def _set_places(news: Spelled, new: int, places: Ints, on: bool) -> None:
         places[form] = places[form] | 1 << min(at, _PLACES) if on else 0
 
 
-def _allow_a_miss(index: Index, features: Ints, missed: int, hits: Bitsets) -> None:
-    """Make `hits[h]` the words that hold h or more of the first h + `missed` features."""
+def _allow_a_miss(
+    index: Index, features: Numbers, missed: int, hits: Bitsets, first: int, end: int
+) -> None:
+    """Make `hits[h]` the words that hold h or more of the first h + `missed` features.
+
+    Only the words from `first` to `end` are brought up to date, from one miss fewer.
+    """
+    low, high = first >> 6, (end + 63) >> 6
     if missed == 0:
-        hits[1 : len(features) + 2] = 0
+        hits[1 : len(features) + 2, low:high] = 0
     for h in range(1, len(features) - missed + 1):
-        these, fewer, holders = hits[h], hits[h - 1], index.holders[features[h + missed - 1]]
+        these, fewer = hits[h][low:high], hits[h - 1][low:high]
+        holders = index.holders[features[h + missed - 1]][low:high]
         for block in range(len(these)):
             these[block] |= fewer[block] & holders[block]
 
@@ -178,8 +189,8 @@ def _limit(rules: Rules, work: Scratch) -> float:
 
 
 def _admit(word: int, total: float, work: Scratch) -> None:
-    work.words[work.tally[_COUNT]], work.totals[work.tally[_COUNT]] = word, total
-    work.tally[_COUNT] += 1
+    work.words[work.tally[COUNT]], work.totals[work.tally[COUNT]] = word, total
+    work.tally[COUNT] += 1
     for rank in range(len(work.leaders)):
         work.leaders[rank], total = min(work.leaders[rank], total), max(work.leaders[rank], total)
 
@@ -205,103 +216,106 @@ def _affordable_end(bits: Floats, start: int, end: int, most: float) -> int:
 
 def _scan(
     index: Index, queries: Queries, new: int, length: int, missed: int, rules: Rules, work: Scratch
-) -> None:
-    """Score the words of one length that lack `missed` features, unless a floor rules them out."""
+) -> bool:
+    """Score the words of one length that lack `missed` features. False if all cost too much."""
     news, size = queries.news, _length(queries.news, new)
-    held = queries.feature_starts[new + 1] - queries.feature_starts[new] - missed
-    floor = _least_edit_bits(queries, new, length, missed, rules)
-    disorder = min(rules.swap, queries.misses[news.starts[new]])
     first, last = index.first_of_length[length], index.first_of_length[length + 1]
+    if first == last:
+        return False
+    floor = _least_edit_bits(queries, new, length, missed, rules)
     end = _affordable_end(index.bits, first, last, _limit(rules, work) - floor)
+    if end == first:
+        return False
+    features = queries.features[queries.feature_starts[new] : queries.feature_starts[new + 1]]
+    _allow_a_miss(index, features, missed, work.hits, first, end)
+    work.tally[STEPS_LEFT] -= 4 * len(features)
+    held, in_floor = len(features) - missed, max(missed, size - length)
+    miss = min(queries.misses[news.starts[new]], _NO_LIMIT)  # finite, as 0 × inf is undefined
     word = _next_holder(work.hits, held, first, end)
-    while word < end and work.tally[_CELLS] > 0:
+    while word < end and work.tally[STEPS_LEFT] > 0:
         naming = max(index.bits[word], queries.least_word_bits[new])
         spare = _limit(rules, work) - naming
         if floor > spare:
             break
-        work.tally[_CELLS] -= length
-        unmatched = _unmatchable(index.words, word, size, work.places)
-        further = unmatched - max(missed, size - length)
-        if unmatched < size and (further <= 0 or floor + further * disorder <= spare):
-            work.tally[_CELLS] -= length * size
+        work.tally[STEPS_LEFT] -= length
+        at = index.words.starts[first] + (word - first) * length
+        lacked, unmatched = _unmatchable(index.words.forms[at : at + length], size, work.places)
+        further = max(lacked - in_floor, 0) * miss
+        further += max(unmatched - max(lacked, in_floor), 0) * min(rules.swap, miss)
+        if lacked < size and floor + further <= spare:
+            work.tally[STEPS_LEFT] -= length * size
             edits = edit_bits(index.words, word, news, new, rules, work, spare)
             if edits <= spare:
                 _admit(word, naming + edits, work)
         word = _next_holder(work.hits, held, word + 1, end)
+    return True
 
 
 def _gather(index: Index, queries: Queries, new: int, rules: Rules, work: Scratch) -> None:
-    """Put New's candidates in `work`: the fewest misses first, and of those the nearest lengths."""
-    features = queries.features[queries.feature_starts[new] : queries.feature_starts[new + 1]]
+    """Add New's candidates to `work`: the fewest misses first, and of those the nearest lengths."""
     longest = len(index.first_of_length) - 2
     centre = min(_length(queries.news, new), longest)
-    work.tally[_COUNT], work.leaders[:] = 0, _NO_LIMIT
-    for missed in range(len(features)):
+    work.leaders[:] = _NO_LIMIT
+    for missed in range(queries.feature_starts[new + 1] - queries.feature_starts[new]):
         hopeful = False
         for turn in range(2 * longest):
             length = centre + (turn // 2 if turn % 2 == 0 else -(turn + 1) // 2)
-            if _hopeful(index, queries, new, length, missed, rules, _limit(rules, work)):
-                if not hopeful:
-                    _allow_a_miss(index, features, missed, work.hits)
-                    hopeful = True
-                _scan(index, queries, new, length, missed, rules, work)
-        if not hopeful or work.tally[_CELLS] <= 0:  # floors only grow with the misses
+            if 0 < length <= longest:
+                hopeful |= _scan(index, queries, new, length, missed, rules, work)
+        if not hopeful or work.tally[STEPS_LEFT] <= 0:  # floors only grow with the misses
             break
 
 
-def _hopeful(
-    index: Index, queries: Queries, new: int, length: int, missed: int, rules: Rules, limit: float
-) -> bool:
-    """Whether there are words of this length, and the commonest could be within the limit."""
-    firsts = index.first_of_length
-    if not 0 < length < len(firsts) - 1 or firsts[length] == firsts[length + 1]:
-        return False
-    floor = _least_edit_bits(queries, new, length, missed, rules)
-    return bool(index.bits[firsts[length]] + floor <= limit)
+def search(index: Index, queries: Queries, rules: Rules, work: Scratch, start: int) -> int:
+    """Fill `work` with the reference set of each New from `start` on, and say where that ended.
 
-
-def search(
-    index: Index, queries: Queries, rules: Rules, work: Scratch, cells: int
-) -> tuple[bool, Members]:
-    """The reference set of each New: for each member its New, word, B_E and script.
-
-    Scripts are written backwards, and each is closed by `END`. The flag is false if the
-    search gave up, after about `cells` steps.
+    It ends early when `work` runs out of room or of steps.
     """
-    news, words, totals, scripts = [0][:0], [0][:0], [0.0][:0], [0][:0]  # typed, for numba
-    work.tally[_CELLS] = cells
-    for new in range(len(queries.least_word_bits)):
+    kept = 0
+    for new in range(start, len(queries.least_word_bits)):
+        work.tally[COUNT] = kept
+        if kept + len(index.bits) > len(work.words):
+            return new
         _set_places(queries.news, new, work.places, True)
         _gather(index, queries, new, rules, work)
         _set_places(queries.news, new, work.places, False)
-        if work.tally[_CELLS] <= 0:
-            break
-        for candidate in range(work.tally[_COUNT]):
-            if work.totals[candidate] > _limit(rules, work):
-                continue
-            word = int(work.words[candidate])
-            news.append(new)
-            words.append(word)
-            totals.append(float(work.totals[candidate]))
-            edit_bits(index.words, word, queries.news, new, rules, work, inf)
-            i, j = _length(index.words, word), _length(queries.news, new)
-            while i or j:
-                step = int(work.steps[i, j])
-                scripts.append(step)
-                i -= 2 if step == SWAP else int(step != ADD)
-                j -= 2 if step == SWAP else int(step != OMIT)
-            scripts.append(END)
-    return work.tally[_CELLS] > 0, (news, words, totals, scripts)
+        found, work.tally[COUNT] = work.tally[COUNT], kept
+        if work.tally[STEPS_LEFT] <= 0:
+            return new
+        for at in range(kept, found):
+            if work.totals[at] <= _limit(rules, work):
+                work.news[kept], work.words[kept] = new, work.words[at]
+                work.totals[kept] = work.totals[at]
+                kept += 1
+    work.tally[COUNT] = kept
+    return len(queries.least_word_bits)
+
+
+def trace(words: Spelled, news: Spelled, rules: Rules, work: Scratch, scripts: Bytes) -> int:
+    """Write the script of each candidate, closed by `END`, and say where in `scripts` they start.
+
+    The cheapest edits are found from the last to the first, so the array fills from its end.
+    """
+    at = len(scripts)
+    for candidate in range(work.tally[COUNT] - 1, -1, -1):
+        word, new = work.words[candidate], work.news[candidate]
+        edit_bits(words, word, news, new, rules, work, inf)
+        i, j = _length(words, word), _length(news, new)
+        at -= 1
+        scripts[at] = END
+        while i or j:
+            at -= 1
+            scripts[at] = step = work.steps[i, j]
+            i -= 2 if step == SWAP else int(step != ADD)
+            j -= 2 if step == SWAP else int(step != OMIT)
+    return at
 
 
 @cache
-def compiled_search() -> Callable[[Index, Queries, Rules, Scratch, int], tuple[bool, Members]]:
-    """`search` as machine code."""
-    from numba import njit
-    from numba.extending import register_jitable
+def compiled_loops() -> tuple[Any, Any]:
+    """`search` and `trace` as machine code."""
+    from sp_reasoner.compiling import compiled, inline
 
-    for each in list(globals().values()):
-        if isfunction(each) and each.__module__ == __name__ and each is not search:
-            # No helper allocates, so none needs to count references.
-            register_jitable(_nrt=False, forceinline=True)(each)
-    return njit(cache=True, nogil=True)(search)
+    own = [each for each in globals().values() if isfunction(each) and each.__module__ == __name__]
+    inline(own)
+    return compiled(search), compiled(trace)

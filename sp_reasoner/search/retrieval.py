@@ -6,9 +6,8 @@ frequency, its length and the symbols that it lacks, rules it out.
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from sp_reasoner.coding.edits import EditCosts
 from sp_reasoner.copies import END, Candidate, Copies
 from sp_reasoner.corpus import New
 from sp_reasoner.search import nearest
-from sp_reasoner.search.nearest import Members, Queries, Rules, Scratch
+from sp_reasoner.search.nearest import COUNT, STEPS_LEFT, Queries, Rules, Scratch
 from sp_reasoner.search.settings import Settings
 from sp_reasoner.search.word_index import WordIndex
 from sp_reasoner.text import tidy
@@ -26,8 +25,8 @@ MARGIN_BITS = 10.0
 AT_LEAST = 2
 
 # Plain Python gets about as much work as it can do in the time that numba takes to start.
-_PLAIN_CELLS = 300_000
-_PLAIN_PAIRS = 2_000_000
+_PLAIN_STEPS = 150_000
+_PLAIN_PAIRS = 1_000_000
 
 _index = lru_cache(maxsize=4)(WordIndex)
 
@@ -46,7 +45,11 @@ def search_words(
     queries = index.queries([new.symbols for new in news])
     at_least = min(settings.beam or AT_LEAST, len(index.words))
     rules = Rules(costs.swap, costs.variant, costs.first, index.least_omission, margin, at_least)
-    candidates = _candidates(_members(index, queries, rules), index, word_list, len(news))
+    candidates: list[list[Candidate]] = [[] for _ in news]
+    for owner, candidate in _members(index, queries, rules):
+        candidates[owner].append(candidate)
+    for rivals in candidates:
+        rivals.sort(key=_rank)
     symbol_bits = index.form_bits[queries.news.forms]
     new_bits = settings.cost_factor * np.add.reduceat(symbol_bits, queries.news.starts[:-1])
     return list(map(Copies, news, new_bits.tolist(), candidates))
@@ -60,42 +63,52 @@ def best_of_each(word_list: WordList, queries: Sequence[str]) -> list[str | None
     return list(map(best.get, queries))
 
 
-def _members(word_index: WordIndex, queries: Queries, rules: Rules) -> Members:
-    index = word_index.arrays
-    words, news = len(index.bits), len(queries.least_word_bits)
-    cells = len(index.first_of_length) - 1, np.diff(queries.news.starts).max() + 1
-    hits = np.zeros((np.diff(queries.feature_starts).max() + 2, index.holders.shape[1]), np.uint64)
+def _members(index: WordIndex, queries: Queries, rules: Rules) -> Iterator[tuple[int, Candidate]]:
+    """Each member of a reference set, with the number of its New."""
+    arrays, work = index.arrays, _scratch(index, queries, rules)
+    done, news = 0, len(queries.least_word_bits)
+    if len(index.words) * news <= _PLAIN_PAIRS and not nearest.compiled_loops.cache_info().currsize:
+        work.tally[STEPS_LEFT] = _PLAIN_STEPS
+    while done < news:
+        search, trace = nearest.search, nearest.trace
+        if not 0 < work.tally[STEPS_LEFT] <= _PLAIN_STEPS:
+            search, trace = nearest.compiled_loops()
+            work.tally[STEPS_LEFT] = sys.maxsize
+        done = search(arrays, queries, rules, work, done)
+        owners, numbers, totals = (
+            each[: work.tally[COUNT]].tolist() for each in (work.news, work.words, work.totals)
+        )
+        spellings = [index.spellings[number] for number in numbers]
+        room = sum(map(len, spellings)) + np.diff(queries.news.starts)[owners].sum() + len(owners)
+        written = np.empty(room, np.uint8)
+        start = trace(arrays.words, queries.news, rules, work, written)
+        scripts = written[start:].tobytes().split(bytes([END]))[:-1]
+        words = [index.words[number] for number in numbers]
+        counts = [index.counts[word] for word in words]
+        yield from zip(
+            owners, map(Candidate, words, totals, counts, spellings, scripts), strict=True
+        )
+
+
+def _scratch(index: WordIndex, queries: Queries, rules: Rules) -> Scratch:
+    cells = len(index.arrays.first_of_length) - 1, np.diff(queries.news.starts).max() + 1
+    blocks = index.arrays.holders.shape[1]
+    hits = np.zeros((np.diff(queries.feature_starts).max() + 2, blocks), np.uint64)
     hits[0] = np.iinfo(np.uint64).max
-    work = Scratch(
+    room = 2 * len(index.words) + 4 * len(queries.least_word_bits)
+    return Scratch(
         table=np.empty(cells),
         steps=np.empty(cells, np.uint8),
         hits=hits,
-        places=np.zeros(len(word_index.form_bits), np.int64),
+        places=np.zeros(len(index.form_bits), np.int64),
         leaders=np.empty(rules.at_least),
-        words=np.empty(words, np.int64),
-        totals=np.empty(words),
+        news=np.empty(room, np.int64),
+        words=np.empty(room, np.int64),
+        totals=np.empty(room),
         tally=np.zeros(2, np.int64),
     )
-    if words * news <= _PLAIN_PAIRS and not nearest.compiled_search.cache_info().currsize:
-        finished, members = nearest.search(index, queries, rules, work, _PLAIN_CELLS)
-        if finished:
-            return members
-    return nearest.compiled_search()(index, queries, rules, work, sys.maxsize)[1]
-
-
-def _candidates(
-    members: Members, index: WordIndex, word_list: WordList, news: int
-) -> list[list[Candidate]]:
-    """Each New's members by cost; on a tie, the more frequent word, then the first in order."""
-    owners, numbers, totals, steps = members
-    scripts = bytes(reversed(steps)).split(bytes([END]))[:0:-1]
-    words = [index.words[number] for number in numbers]
-    counts = map(word_list.counts.__getitem__, words)
-    spellings = map(index.spellings.__getitem__, numbers)
-    found = list(map(Candidate._make, zip(words, totals, counts, spellings, scripts, strict=True)))
-    bounds = np.searchsorted(owners, np.arange(news + 1)).tolist()
-    return [sorted(found[start:end], key=_rank) for start, end in pairwise(bounds)]
 
 
 def _rank(candidate: Candidate) -> tuple[float, float, str]:
+    """By cost; on a tie, the more frequent word, then the first in the alphabet."""
     return candidate.code_bits, -candidate.frequency, candidate.word

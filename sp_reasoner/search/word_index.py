@@ -1,12 +1,13 @@
 """A word list and its queries as the arrays that the search runs on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
+from typing import Any, cast
 
 import numpy as np
 
 from sp_reasoner.coding.edits import EditCosts, Floats, pattern_bits, plain_form
-from sp_reasoner.search.nearest import Bitsets, Index, Ints, Queries, Spelled
+from sp_reasoner.search.nearest import Bitsets, Index, Ints, Numbers, Queries, Spelled
 from sp_reasoner.wordlist import WordList
 
 # A feature is "the k-th occurrence of a symbol". In a large alphabet symbols share features,
@@ -20,63 +21,78 @@ class WordIndex:
     def __init__(self, word_list: WordList, costs: EditCosts) -> None:
         self.costs = costs
         self.least_omission = min(costs.omission, costs.doubling)
-        words, spellings = list(word_list.counts), word_list.spellings
-        bits = pattern_bits(list(word_list.counts.values()))
-        lengths = np.fromiter(map(len, spellings), np.int64)
-        order = np.lexsort((bits, lengths))
-        self.words = [words[each] for each in order.tolist()]
-        self.spellings = [spellings[each] for each in order.tolist()]
-        self._spaced = word_list.unit == "tokens"
-        self._bits_of = dict(zip(words, bits.tolist(), strict=True))
+        self.counts, self._spaced = word_list.counts, word_list.unit == "tokens"
+        frequencies = np.fromiter(self.counts.values(), np.float64)
+        lengths = np.fromiter(map(len, word_list.spellings), np.int64)
+        order = np.lexsort((-frequencies, lengths))
+        self.words = _reordered(self.counts, order)
+        self.spellings = _reordered(word_list.spellings, order) if self._spaced else self.words
+        self._log_total = np.log2(frequencies.max()) + pattern_bits(frequencies).min()
 
-        alphabet = sorted(set(chain.from_iterable(spellings)))
+        alphabet, numbers = _alphabet(self.spellings)
         self._symbols = {symbol: number for number, symbol in enumerate(alphabet)}
         plain = dict.fromkeys(map(plain_form, alphabet))
         self._forms = {form: number for number, form in enumerate(plain)}
-        starts, symbols, forms = self._numbered(self.spellings)
+        starts, symbols, forms = self._numbered(self.spellings, alphabet, numbers)
         counts = np.append(np.bincount(forms), 1)  # the last stands for any unknown symbol
         # M(x), rounded in binary so that sums of equal prices are equal in any order
         self.form_bits = np.round(pattern_bits(counts) * 1024) / 1024
-        omissions = self._or_doubling(np.full(len(forms), costs.omission), starts, forms)
+        omissions = self._or_doubling(costs.omission, starts, forms)
         self.arrays = Index(
             Spelled(starts, symbols, forms, omissions, instead=np.empty(0)),
-            bits[order],
+            self._log_total - np.log2(frequencies[order]),
             np.searchsorted(lengths[order], np.arange(lengths.max() + 2)),
             _holders(starts, forms, len(counts)),
         )
 
     def queries(self, news: Sequence[Sequence[str]]) -> Queries:
         """The News, each of one symbol or more, as arrays."""
-        costs, (starts, symbols, forms) = self.costs, self._numbered(news)
+        costs, (starts, symbols, forms) = self.costs, self._numbered(news, *_alphabet(news))
         naming = self.form_bits[forms] * costs.names_symbols
         additions = self._or_doubling(costs.addition + naming, starts, forms)
         substitutions = costs.substitution + naming
         misses = np.minimum(substitutions, additions + self.least_omission)
         owners, features = _features(starts, forms)
         join = (" " if self._spaced else "").join
-        exact_bits = np.array([self._bits_of.get(join(new), 0.0) for new in news])
+        exact = np.array([self.counts.get(join(new), np.inf) for new in news], np.float64)
         return Queries(
             Spelled(starts, symbols, forms, additions, substitutions),
             np.searchsorted(owners, np.arange(len(starts))),
             features,
             _sorted_within(additions, starts),
             _sorted_within(misses, starts),
-            exact_bits * costs.exact_first,
+            np.maximum(self._log_total - np.log2(exact), 0) * costs.exact_first,
         )
 
-    def _numbered(self, spellings: Sequence[Sequence[str]]) -> tuple[Ints, Ints, Ints]:
-        """Where each sequence starts, and the numbers of its symbols and of their plain forms."""
-        starts = np.cumsum([0, *map(len, spellings)], dtype=np.int64)
-        met = {symbol: at for at, symbol in enumerate(set(chain.from_iterable(spellings)))}
-        numbers = np.fromiter(map(met.__getitem__, chain.from_iterable(spellings)), np.int64)
-        symbols = np.array([self._symbols.get(each, -1) for each in met])
-        forms = np.array([self._forms.get(plain_form(each), len(self._forms)) for each in met])
-        return starts, symbols[numbers], forms[numbers]
+    def _numbered(
+        self, spellings: Sequence[Sequence[str]], alphabet: list[str], numbers: Numbers
+    ) -> tuple[Ints, Numbers, Numbers]:
+        """Where each sequence starts, and the list's numbers for its symbols and their forms."""
+        starts = np.append(0, np.fromiter(map(len, spellings), np.int64).cumsum())
+        symbols = [self._symbols.get(each, -1) for each in alphabet]
+        forms = [self._forms.get(plain_form(each), len(self._forms)) for each in alphabet]
+        return starts, np.array(symbols, np.int32)[numbers], np.array(forms, np.int32)[numbers]
 
-    def _or_doubling(self, prices: Floats, starts: Ints, forms: Ints) -> Floats:
+    def _or_doubling(self, prices: Floats | float, starts: Ints, forms: Numbers) -> Floats:
         repeats = (forms == np.roll(forms, 1)) & (forms < len(self._forms))
         repeats[starts[:-1]] = False
         return np.where(repeats, np.minimum(prices, self.costs.doubling), prices)
+
+
+def _reordered(items: Iterable[Any], order: Ints) -> list[Any]:
+    return list(np.fromiter(items, object)[order])
+
+
+def _alphabet(spellings: Sequence[Sequence[str]]) -> tuple[list[str], Numbers]:
+    """The distinct symbols in sorted order, and the place among them of each symbol in turn."""
+    if isinstance(spellings[0], str):  # letters are numbers already
+        text = "".join(cast(Sequence[str], spellings))
+        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+        used = np.bincount(codes) > 0
+        return list(map(chr, np.flatnonzero(used))), (used.cumsum(dtype=np.int32) - 1)[codes]
+    alphabet = sorted(set(chain.from_iterable(spellings)))
+    places = {symbol: at for at, symbol in enumerate(alphabet)}
+    return alphabet, np.fromiter(map(places.__getitem__, chain.from_iterable(spellings)), np.int32)
 
 
 def _owners(starts: Ints) -> Ints:
@@ -89,20 +105,28 @@ def _sorted_within(values: Floats, starts: Ints) -> Floats:
     return distinct[keys % len(distinct)]
 
 
-def _features(starts: Ints, forms: Ints) -> tuple[Ints, Ints]:
+def _features(starts: Ints, forms: Numbers) -> tuple[Ints, Numbers]:
     """Each (sequence, feature) pair, in the order of the sequences."""
-    keys = np.sort(_owners(starts) * _BUCKETS + forms % _BUCKETS)
-    at = np.arange(len(keys))
-    occurrences = at - np.maximum.accumulate(np.where(np.diff(keys, prepend=-1), at, 0))
-    kept = occurrences < _OCCURRENCES
-    owners, buckets = np.divmod(keys[kept], _BUCKETS)
-    return owners, buckets * _OCCURRENCES + occurrences[kept]
+    keys = np.repeat(np.arange(len(starts) - 1) * _BUCKETS, np.diff(starts))
+    keys += forms.astype(np.uint8)  # the remainder by _BUCKETS
+    keys.sort()
+    earlier = np.zeros(len(keys), np.uint8)  # occurrences of the same key
+    for back in range(1, _OCCURRENCES + 1):
+        earlier[back:] += keys[back:] == keys[:-back]
+    kept = earlier < _OCCURRENCES
+    keys = keys[kept]
+    features = keys.astype(np.uint8).astype(np.int32) * _OCCURRENCES + earlier[kept]
+    keys //= _BUCKETS
+    return keys, features
 
 
-def _holders(starts: Ints, forms: Ints, alphabet: int) -> Bitsets:
+def _holders(starts: Ints, forms: Numbers, alphabet: int) -> Bitsets:
     words, features = _features(starts, forms)
     shape = min(alphabet, _BUCKETS) * _OCCURRENCES, (len(starts) + 62) // 64
     holders = np.zeros(shape, np.uint64)
-    members = np.uint64(1) << (words % 64).astype(np.uint64)
-    np.add.at(holders.reshape(-1), features * shape[1] + words // 64, members)
-    return holders
+    # A byte at a time, to keep the working arrays small. Word 0 is the lowest bit.
+    members = np.uint8(1) << words.astype(np.uint8) % 8
+    words //= 8
+    words += features * np.int64(shape[1] * 8)
+    np.add.at(holders.reshape(-1).view(np.uint8), words, members)
+    return holders.view("<u8").astype(np.uint64, copy=False)

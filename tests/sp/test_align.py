@@ -157,6 +157,12 @@ def test_a_bad_line_gives_an_error_record_and_the_batch_goes_on(spr, tmp_path, j
     smoke, bad, rain = map(json.loads, outcome.stdout.splitlines())
     assert (smoke, rain) == (answer(spr, "smoke", "smoke"), answer(spr, "smoke", "rain"))
     assert (outcome.exit_code, bad["exit_code"], "10,000" in bad["error"]) == (0, 4, True)
+    assert (bad["line"], "lines.txt:3:1: blank lines" in outcome.stderr) == (2, True)
+
+
+def test_a_word_list_read_as_patterns_gets_a_hint():
+    assert "--format words" in str(align(parse_corpus("cat 12\ndog"), "cta"))
+    assert "--format words" not in str(align("smoke", "cta"))
 
 
 def test_a_batch_is_the_same_on_any_workers():

@@ -125,6 +125,10 @@ def test_symbols_may_be_tokens():
     assert result.best.details["edits"] == ["swap cat sat", "omit down"]
 
 
+def test_names_read_as_tokens_get_a_hint():
+    assert "--format letters" in str(align(WordList(["New York", "San Diego"]), "Nwe Yrok"))
+
+
 def test_there_is_no_cut_off_on_the_edits():
     assert align(WordList(["a" + "bc" * 20, "xyz"]), "a").word == "a" + "bc" * 20
 
@@ -171,6 +175,22 @@ def test_one_query_does_not_load_numba():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "numpy" in loaded.split()
     assert "numba" not in loaded.split()
+
+
+def test_cached_machine_code_runs_in_a_fresh_process():
+    script = (
+        "import sys, sp_reasoner as sp;"
+        "print(set(sp.best_words('spelling', [f'rivre{n}' for n in range(3000)])), *sys.modules)"
+    )
+    for _ in range(2):  # the first run may compile
+        run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+        assert run.stdout.startswith("{'river'}"), run.stderr
+    assert "numba" in run.stdout.split()
+
+
+def test_more_candidates_than_the_scratch_holds():
+    words = WordList(["cat", "cut", "cot", "cart", "coat"])
+    assert_equals_full_scan(words, ["ct", "cta", "act"] * 10, EditCosts(), beam=5)
 
 
 def test_real_misspellings(data):

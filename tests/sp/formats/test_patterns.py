@@ -41,6 +41,15 @@ def test_frequencies_comments_and_merging():
 
 
 @pytest.mark.parametrize(
+    "line",
+    ["C# F#", "y f(x)", "a#b b", "item (a)", "run (verb)", "smile (:", "1 2 3", "#a b", "a #"],
+)
+def test_ordinary_symbols_are_kept(line):
+    assert read(line) == {line: 1}
+    assert read(f"  {line} (2)") == {line: 2}
+
+
+@pytest.mark.parametrize(
     "text", [WRAPPED, WRAPPED.lstrip(), textwrap.dedent(WRAPPED), WRAPPED.replace("\n", "\r\n\r\n")]
 )
 def test_wrapped_patterns_are_joined(text):
@@ -65,6 +74,8 @@ def test_indentation_alone_joins_nothing():
         ("a b\n(300)", "2:1: this frequency has no pattern"),
         *[(f"a {bad}", "1:3: .*not read as a frequency") for bad in ("(0)", "(-3)", "(5,00)")],
         *[(f"a {bad}", "not read as a frequency") for bad in ("(nan)", "(1e999)", "(3", "b(3)")],
+        ("a (3)\nb (many)", "2:3: .*not read as a frequency"),
+        ("# causes\na (3)", "1:1: .*start a comment with //"),
         ("a (15 000)", "not read as a frequency"),
         ('a (1) //: {"ids": [1]}', "not positions"),
         ('a (1) //: {"label": 3}', "1:11: .*not a note"),

@@ -14,6 +14,8 @@ from sp_reasoner.text import Text
         "\ufeff// names\r\n\r\ncafe\u0301\t1,200 \r\nO'Neil\u00a01\r\n",
         "café (1000)\nO'Neil\ncafé 200",
         "word,count\ncafé,1200\nO'Neil,1",
+        "term,n\ncafé,1200\nO'Neil,1",
+        "# names\ncafé 1200\nO'Neil",
         '"café";1200\n"O\'Neil";1',
     ],
 )
@@ -39,6 +41,8 @@ def test_entries_with_spaces_are_tokens_if_they_are_the_rule():
         ("cat 0", "not a count"),
         ("cat 5,00", "not a count"),
         ("  12 cat\n   3 dog", "every line starts with a number"),
+        ("12,cat\n3,dog", "every line starts with a number"),
+        ("cat\t3\tnoun\ngo\t4\tverb", "1:1: .*further column"),
         ("\n// none", "no words"),
     ],
 )
