@@ -15,7 +15,7 @@ ACCEPTED = 1e-9
 
 _FIRST_REACH, _LEAST_REACH = 4.0, 1e-9
 """About how far a step may move a multiplier. That grows after a full step, else it shrinks."""
-_LONG_STEP = 1e-4
+_LONG_STEP, _SHORT_SHARE = 1e-4, 0.01
 _UNMET = 1e-6
 """A residual above this is no matter of polishing."""
 _SLOW, _STALLED = 0.9, 0.7
@@ -40,13 +40,14 @@ def descend(point: Point, bounded: bool = False) -> Iterator[Point]:
         # Levenberg's ridge holds a step near `reach`, and makes redundant rows harmless.
         step = newton_step(point, ridge=np.abs(point.gradient).max() / (4 * reach))
         better, share = _line_search(point, step)
+        if share < _SHORT_SHARE and (leap := _log_odds_step(point, better, reach)):
+            better, share = leap, 1
+        elif share == 1 and point.dual.dense and better.residual > _SLOW * point.residual:
+            leap = _log_odds_step(point, better, reach)
+            better = leap or (_stretched(point, better) if bounded else better)
         stalled = point.residual <= ACCEPTED and better.residual > _STALLED * point.residual
         if share == 0 or stalled:
             return
-        slow = point.residual > _UNMET and better.residual > _SLOW * point.residual
-        if slow and share == 1 and point.dual.dense:
-            leap = _log_odds_step(point, better, reach)
-            better = leap or (_stretched(point, better) if bounded else better)
         length = float(np.abs(better.multipliers - point.multipliers).max())
         reach = max(reach, 3 * length) if share == 1 else max(length, _LEAST_REACH)
         point = better
@@ -75,9 +76,15 @@ def _first_guess(origin: Point) -> Point:
 def _log_odds_step(point: Point, rival: Point, reach: float) -> Point | None:
     """Newton's step on the residuals themselves, if it beats the step on log Z.
 
-    That one changes a probability by a factor of about e, which is too slow on the way to e^-1000.
+    That one changes a probability by a factor of about e, which is too slow on the way to e^-1000,
+    and down a chain of ever less likely premises it grows without bound. Where the Jacobian is
+    too dear, each residual is taken to move with its own multiplier alone.
     """
-    step = np.linalg.lstsq(point.jacobian, -point.residuals)[0]
+    if point.residual <= _UNMET:
+        return None
+    step = -point.residuals
+    if point.dual.dense:
+        step = np.asarray(np.linalg.lstsq(point.jacobian, step)[0])
     trial = point.moved(step / max(1, np.abs(step).max() / reach))
     return trial if trial.residual < _SLOW * rival.residual and _no_higher(trial, rival) else None
 

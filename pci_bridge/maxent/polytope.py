@@ -5,6 +5,7 @@ grow with the tree and not with the number of worlds. HiGHS solves them in float
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from math import prod
 from typing import TYPE_CHECKING, Any
 
@@ -22,8 +23,11 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _BYTES_PER_COEFFICIENT = 600
-_PRIMAL = {"primal_feasibility_tolerance": 1e-10}
-_STRICT = {**_PRIMAL, "dual_feasibility_tolerance": 1e-10}
+_TOLERANCE = 1e-10
+"""The tightest that HiGHS takes."""
+_MAGNIFIED = 1e5
+_PRIMAL = {"primal_feasibility_tolerance": _TOLERANCE}
+_STRICT = {**_PRIMAL, "dual_feasibility_tolerance": _TOLERANCE}
 
 
 @frozen(eq=False)
@@ -87,14 +91,23 @@ def _least(costs: Floats, equations: "csr_array", noise: float) -> float | None:
     """The minimum, where the last equation gives 1 and the others 0.
 
     Beside a premise of mass 1 the other worlds may weigh 1e9, so a reduced cost that HiGHS takes
-    for 0 can be worth the whole range. Its answer counts only if none is negative.
+    for 0 can be worth the whole range. Its answer counts only if none is negative. Negative ones
+    are magnified and solved for again, which leaves the same optima.
     """
     sides = np.append(np.zeros(equations.shape[0] - 1), 1)
+
+    def optimal(prices: Floats) -> bool:
+        rounding = noise * (1 + np.abs(prices) @ abs(equations))
+        return bool((costs - prices @ equations >= -rounding).all())
+
     for solution in _solutions(costs, A_eq=equations, b_eq=sides):
         prices = solution.eqlin.marginals
-        slack = costs - prices @ equations + noise * (1 + np.abs(prices) @ abs(equations))
-        if solution.fun < 1e-10 or slack.min() >= 0:
+        if solution.fun < _TOLERANCE or optimal(prices):
             return float(np.clip(solution.fun, 0, 1))
+        reduced = _MAGNIFIED * (costs - prices @ equations)
+        for refined in islice(_solutions(reduced, A_eq=equations, b_eq=sides), 1):
+            if optimal(prices + refined.eqlin.marginals / _MAGNIFIED):
+                return float(np.clip(costs @ refined.x, 0, 1))
     return None
 
 
@@ -103,7 +116,7 @@ def _solutions(costs: Floats, **program: Any) -> Iterator[Any]:
     from scipy.optimize import linprog
 
     for settings in (_STRICT, {**_STRICT, "presolve": False}, {**_PRIMAL, "presolve": False}, {}):
-        options: Any = {**settings, "maxiter": 1000 + 20 * len(costs)}
+        options: Any = {**settings, "maxiter": 1000 + 6 * len(costs)}
         if (solution := linprog(costs, **program, options=options)).success:
             yield solution
 

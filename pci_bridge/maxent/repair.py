@@ -66,8 +66,6 @@ def _allowed_range(problem: Problem, index: int) -> Range | None:
     parts = problem.parts(problem.named)[index]
     intervals = [bounds(rest, part.query) for part in parts]
     ends = sorted({Fraction(end) for interval in intervals if interval for end in interval})
-    if len(parts) == 1 and len(problem.rows) > EXACT_ROWS:  # these ends are not exact
-        return Range(float(ends[0]), float(ends[-1])) if ends else None
 
     @cache
     def fits(probability: Fraction) -> bool:
@@ -75,6 +73,11 @@ def _allowed_range(problem: Problem, index: int) -> Range | None:
             return not inconsistent(problem.about([*conditionals, target.stating(probability)]))
         return False
 
+    if ends and len(parts) == 1 and len(problem.rows) > EXACT_ROWS:
+        excluded = [end in (0, 1) and not fits(end) for end in ends]  # other ends are not exact
+        if len(ends) == 1 and excluded[0]:
+            return None
+        return Range(float(ends[0]), float(ends[-1]), excluded[0], excluded[-1])
     trials = sorted([*ends, *((low + high) / 2 for low, high in pairwise(ends))])
     good = [at for at, probability in enumerate(trials) if fits(probability)]
     if not good:

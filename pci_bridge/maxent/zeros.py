@@ -11,7 +11,7 @@ from math import lcm
 
 import numpy as np
 
-from pci_bridge.logic.knowledge import Query
+from pci_bridge.logic.knowledge import Conditional
 from pci_bridge.logic.tables import Truths
 from pci_bridge.maxent.curvature import flat_direction, singular
 from pci_bridge.maxent.dual import Point
@@ -43,7 +43,7 @@ _SEEN = 1e-4
 
 
 def find_proof(
-    rules: Sequence[Query], stated: Statements, before: Point, last: Point
+    rules: Sequence[Conditional], stated: Statements, before: Point, last: Point
 ) -> Integers | None:
     """A proof of further zeros, or None if there are none, from two late points of a fit."""
     backend, converged = last.dual.backend, _converged(before, last)
@@ -130,29 +130,36 @@ def repeated_row(point: Point, proof: Integers) -> int | None:
 
 
 def _local_proof(
-    backend: TreeBackend, rules: Sequence[Query], stated: Statements, suspects: list[int]
+    backend: TreeBackend, rules: Sequence[Conditional], stated: Statements, suspects: list[int]
 ) -> Integers | None:
     """The sum of the proofs that small groups of the suspects give.
 
-    A proof over a group's own atoms holds in the whole too, and is far cheaper to find. It may
-    miss what other rules forbid, or only repeat that, so the whole is the last resort.
+    A proof over a group's own atoms, with the rules of probability 0 and 1 on them, holds in the
+    whole too and is far cheaper to find. It may miss what other rules forbid, or only repeat that,
+    so the whole is the last resort.
     """
 
     def few(groups: Iterable[list[int]]) -> list[list[int]]:
-        return [group for group in groups if 0 < len(group) <= EXACT_ROWS]
+        return [g for g in groups if len(g) <= EXACT_ROWS and any(row in stated for row in g)]
 
     def alone(group: list[int]) -> Integers | None:
         own = tree_for(backend.signature, [rules[row] for row in group], backend.memory_gb)
-        return separating_weights(own, len(group), dict(enumerate(stated[row] for row in group)))
+        fitted = {at: stated[row] for at, row in enumerate(group) if row in stated}
+        return separating_weights(own, len(group), fitted)
 
     def in_whole(group: list[int]) -> Integers | None:
-        proof = separating_weights(backend, backend.size, {row: stated[row] for row in group})
+        fitted = {row: stated[row] for row in group if row in stated}
+        proof = separating_weights(backend, backend.size, fitted)
         return None if proof is None else proof[:, group]
 
-    groups = few([suspects]) or few(components(rules, suspects))
-    attempts = [(groups, in_whole)]
+    attempts = [(few([suspects]), in_whole)]
     if len(suspects) > EXACT_ROWS:
-        attempts[:0] = [(few(neighbourhoods(rules, suspects)), alone), (groups, alone)]
+        atoms = {atom for row in suspects for atom in rules[row].atoms}
+        certain = [at for at, rule in enumerate(rules) if rule.probability.denominator == 1]
+        rows = suspects + [at for at in certain if not atoms.isdisjoint(rules[at].atoms)]
+        linked, unlinked = few(components(rules, rows)), few(components(rules, suspects))
+        nearby = few(neighbourhoods(rules, rows))
+        attempts = [(nearby, alone), (linked, alone), (unlinked, in_whole)]
     for candidates, prove in attempts:
         total = np.zeros((2, backend.size), object)
         for group in candidates:

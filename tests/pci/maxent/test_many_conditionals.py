@@ -12,7 +12,7 @@ from pci_bridge.api.knowledge import parse_knowledge
 from pci_bridge.api.maxent import ask, check, fit, sweep_domain
 from pci_bridge.logic.formulas import Atom, Is
 from pci_bridge.logic.signature import Predicate
-from pci_bridge.maxent import simplex, solver
+from pci_bridge.maxent import simplex, solver, zeros
 from pci_bridge.maxent.conflict import Conflicting
 from sp_reasoner.errors import NotConverged, TooLarge
 from tests.oracles.maxent import SlowModel, random_ground_query, random_propositional_base
@@ -89,11 +89,33 @@ def test_many_forced_zeros_are_proved_on_their_own_atoms(calls, overlap):
     assert sum(backend.size == 160 for backend, _ in pricings) < 20
 
 
+def test_forced_zeros_that_rest_on_certain_rules_need_no_large_program(calls):
+    programs = calls(zeros, "separating_multipliers")
+    text = "".join(f"(a{i})[0.3] (b{i})[0.7] (a{i}, b{i})[0]" for i in range(40))
+    assert fit(parse_knowledge(text)).probability("b7 | !a7") == 1
+    assert not programs
+
+
+@pytest.mark.parametrize("share", [0.5, 0.1])
+def test_a_deep_taxonomy(share):
+    rules = "".join(f"(x{i + 1} | x{i})[{share}] (x{i} | x{i + 1})[1]" for i in range(150))
+    model = fit(parse_knowledge(f"(x0)[0.5] {rules}"))
+    assert model.probability("x150 | x0") == pytest.approx(share**150, rel=1e-9, abs=0)
+
+
+def test_bounds_on_a_rare_premise_at_the_end_of_a_long_chain():
+    rules = "".join(f"(x{i + 1} | x{i})[0.8] (x{i + 1} | !x{i})[1e-6]" for i in range(199))
+    model = fit(parse_knowledge(f"(x0)[1e-6] {rules}"))
+    upper = 1e-6 / model.probability("x199")
+    assert model.bounds("x0 | x199") == pytest.approx((0, upper), abs=1e-8)
+
+
 def test_a_long_conflict_is_compiled_a_few_times_only(calls):
     compiled = calls(solver, "choose_backend")
     rules = "".join(f"(x{i + 1} | x{i})[1]" for i in range(60))
     conflict = check(parse_knowledge(f"(x0)[0.9] {rules} (x60)[0.1]")).conflict
     assert [each.allowed.upper for each in conflict] == pytest.approx([0.1, *[1 / 9] * 60, 1])
+    assert [each.allowed.lower_open for each in conflict[:2]] == [True, False]
     assert len(compiled) < 5
 
 
