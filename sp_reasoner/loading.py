@@ -68,15 +68,8 @@ def load_new(
 
 
 def load_batch(path: Source, encoding: str = "utf-8") -> list[str]:
-    """The lines of a file of New. One with a bad byte keeps it, so that only that line fails."""
-    text = read_text(Path(path), encoding)
-    lines = text.content.removesuffix("\n").split("\n")
-    if all(map(NOT_TEXT.search, filter(str.strip, lines))) and (
-        bad := NOT_TEXT.search(text.content)
-    ):
-        hint = "save the file as UTF-8, or give its --encoding"
-        raise InputError(f"no line is {encoding} text", hint, text.place(bad.start()))
-    return lines
+    """The lines of a file of New."""
+    return read_text(Path(path), encoding).content.split("\n")
 
 
 def _read(source: Source, encoding: str) -> Text:
