@@ -37,17 +37,18 @@ def locate(source: Source, *folders: str) -> Path:
     raise InputError(f"no file or bundled example is called {str(source)!r}", hint)
 
 
-def read_text(path: Path, encoding: str = "utf-8") -> Text:
-    """The tidied text of a file."""
+def read_text(path: Path, encoding: str = "utf-8", *, strict: bool = True) -> Text:
+    """The tidied text of a file. Unless `strict`, bad bytes stay in it, as lone surrogates."""
+    errors = "strict" if strict else "surrogateescape"
     try:
-        text = Text(_read_bytes(path).decode(encoding), str(path))
+        text = Text(_read_bytes(path).decode(encoding, errors), str(path))
     except LookupError:
         raise InputError(f"unknown encoding {encoding!r}", "try latin-1 or utf-16") from None
     except UnicodeDecodeError as error:
         before = Text(error.object[: error.start].decode(encoding, "replace"), str(path))
         problem = f"byte {error.object[error.start]:#04x} is not {encoding}"
         raise _not_text(problem, before.place(len(before.content))) from None
-    if "\0" in text.content:
+    if strict and "\0" in text.content:
         raise _not_text("a NUL character is not text", text.place(text.content.index("\0")))
     return text
 

@@ -17,8 +17,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w*)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
-def run_session(spr, session):
-    for entry in re.split(r"^\$ ", session.replace("\\\n", " "), flags=re.MULTILINE)[1:]:
+def run_commands(spr, block):
+    for entry in re.split(r"^\$ ", block.replace("\\\n", " "), flags=re.MULTILINE)[1:]:
         command, *shown = entry.splitlines()
         program, *arguments = shlex.split(command, comments=True)
         assert program == "spr"
@@ -42,7 +42,7 @@ def test_a_page_runs_as_written(spr, page, tmp_path, monkeypatch):
         if file:
             Path(file).write_text(content, encoding="utf-8")
         elif language == "console":
-            run_session(spr, content)
+            run_commands(spr, content)
         elif language == "python":
             exec(compile(content, page.name, "exec"), namespace)
 

@@ -1,5 +1,6 @@
 """The `spr` application: finds the subcommand, and turns errors into messages and exit codes."""
 
+import atexit
 import gc
 import os
 import sys
@@ -87,3 +88,4 @@ def main() -> None:
     Start with: spr compare
     """
     gc.set_threshold(100_000)  # models are many small objects, and free of cycles
+    atexit.register(gc.freeze)  # a last collection would only delay the exit
