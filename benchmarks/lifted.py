@@ -54,6 +54,9 @@ def run() -> Iterator[Row]:
         larger = load_knowledge(name, domain={sort: 10 * size})
         yield untargeted(f"{name}, {10 * size:,} individuals", larger)
 
+    yield untargeted(
+        "cold, 1,000,000 individuals", load_knowledge("cold", domain={"Person": 10**6})
+    )
     for size in (1000, 10_000):
         yield untargeted(f"smokers, {size:,}", parse_knowledge(SMOKERS, domain={"Person": size}))
     yield untargeted("advisers (3 cells), 500", parse_knowledge(ADVISERS, domain={"Person": 500}))

@@ -89,4 +89,5 @@ def build_knowledge(
         for number, (text, probability) in enumerate(conditionals.items(), 1)
     ]
     names = {atom.predicate: None for rule in rules for atom in rule.atoms}
-    return KnowledgeBase(signature or Signature(predicates=map(Predicate, names)), rules)
+    inferred = Signature(predicates=map(Predicate, names), inferred=True)
+    return KnowledgeBase(signature or inferred, rules)

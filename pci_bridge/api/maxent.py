@@ -245,7 +245,8 @@ def _joined(old: Signature, new: Signature) -> Signature:
         if old.predicates_by_name.get(each.name, each) != each:
             raise InputError(f"the update declares {each.name!r} differently", "make them agree")
     sorts = {**new.sorts_by_name, **old.sorts_by_name}
-    return Signature(sorts.values(), {**old.predicates_by_name, **new.predicates_by_name}.values())
+    predicates = {**old.predicates_by_name, **new.predicates_by_name}
+    return Signature(sorts.values(), predicates.values(), old.inferred and new.inferred)
 
 
 def _read(queries: Queries, stages: Sequence[KnowledgeBase]) -> list[tuple[str, Query]]:

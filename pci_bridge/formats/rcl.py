@@ -37,9 +37,11 @@ def parse_knowledge(text: Text, inherited: Signature | None = None) -> Knowledge
     with _reading(text) as tokens:
         reader = FormulaReader(tokens, _signature(tokens, inherited))
         rules = list(_rules(reader))
-        if not rules and reader.signature == inherited:
+        if not rules and reader.signature in (None, inherited):
             raise InputError("there are no conditionals", "write one, such as (flies | bird)[0.9]")
-    signature = reader.signature or Signature(predicates=map(Predicate, reader.propositions))
+    names = [*(inherited.predicates_by_name if inherited else ()), *reader.propositions]
+    inferred = Signature(predicates=map(Predicate, dict.fromkeys(names)), inferred=True)
+    signature = reader.signature or inferred
     return KnowledgeBase(signature, (), unused=rules).choose()
 
 
@@ -100,7 +102,10 @@ def _signature(tokens: Tokens, inherited: Signature | None) -> Signature | None:
             reader.predicate(tokens.name())
             tokens.expect(")")
         elif not tokens.skip((",",)):
-            return reader.finish() if reader.has_declarations else inherited
+            break
+    if reader.has_declared:
+        return reader.finish()
+    return None if inherited and inherited.inferred else inherited  # that one stays open
 
 
 def _rules(reader: FormulaReader) -> Iterator[Query]:

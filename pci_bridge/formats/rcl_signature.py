@@ -21,10 +21,7 @@ class SignatureReader:
         self._sorts = dict(inherited.sorts_by_name)
         self._predicates = dict(inherited.predicates_by_name)
         self._sorts_used: list[tuple[str, int]] = []
-
-    @property
-    def has_declarations(self) -> bool:
-        return bool(self._sorts or self._predicates)
+        self.has_declared = False
 
     def finish(self) -> Signature:
         """The signature, in which a sort may come after a predicate that uses it."""
@@ -38,7 +35,7 @@ class SignatureReader:
 
     def sort(self, name: str) -> None:
         """The declaration whose name has just been taken."""
-        tokens, head = self._tokens, self._tokens.offset
+        tokens, head, self.has_declared = self._tokens, self._tokens.offset, True
         tokens.expect("=")
         tokens.expect("{", "list the constants in braces, as in Person = {ann, bob}")
         constants = self._distinct_names()
@@ -54,7 +51,7 @@ class SignatureReader:
 
     def predicate(self, name: str) -> None:
         """The declaration whose name has just been taken."""
-        tokens, head = self._tokens, self._tokens.offset
+        tokens, head, self.has_declared = self._tokens, self._tokens.offset, True
         sorts = tokens.listed(tokens.located_name, ")") if tokens.skip(("(",)) else []
         self._sorts_used += sorts
         values: dict[str, int] = {}

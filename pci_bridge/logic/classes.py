@@ -9,7 +9,6 @@ from typing import TypeAlias
 from attrs import frozen
 
 from pci_bridge.logic.formulas import (
-    TRUE,
     Equal,
     Formula,
     Not,
@@ -80,14 +79,20 @@ def merge(rule: Rule, parts: Sequence[Part[Rule]], signature: Signature) -> Rule
     cubes = _cover(wanted, len(every), _literals(rule, signature, named, every))
     if len(cubes) > 1:
         return rule.bound({}, disjunction(map(conjunction, cubes)))
-    binding: dict[Term, Term] = {}
-    for test in cubes[0]:
-        if isinstance(test, Equal):
-            left, right = (binding.get(term, term) for term in (test.left, test.right))
-            old, new = (left, right) if isinstance(right, str) else (right, left)
-            binding = {k: new if v == old else v for k, v in binding.items()} | {old: new}
+    binding = _unifier([test for test in cubes[0] if isinstance(test, Equal)])
     rest = [substitute(test, binding) for test in cubes[0] if not isinstance(test, Equal)]
-    return rule.bound(binding, conjunction(rest) if rest else TRUE)
+    return rule.bound(binding, conjunction(rest))
+
+
+def _unifier(equalities: Iterable[Equal]) -> dict[Term, Term]:
+    """The substitution that makes them hold, which keeps constants and the earlier variables."""
+    binding: dict[Term, Term] = {}
+    for test in equalities:
+        left, right = (binding.get(term, term) for term in (test.left, test.right))
+        old, new = (left, right) if isinstance(right, str) else (right, left)
+        binding = {term: new if value == old else value for term, value in binding.items()}
+        binding[old] = new
+    return binding
 
 
 def _bits(flags: Iterable[bool]) -> int:
@@ -115,15 +120,15 @@ def _cover(wanted: int, count: int, literals: dict[Formula, int]) -> list[list[F
     """
     cubes, left, everything = [], wanted, (1 << count) - 1
     while left:
-        true = [
-            (test, bits) for test, bits in literals.items() if bits >> left.bit_length() - 1 & 1
-        ]
+        seed = 1 << (left.bit_length() - 1)  # later patterns are more general, so cover more
+        true = [(test, bits) for test, bits in literals.items() if bits & seed]
+        # What the tests after each one admit, which tells whether that one is needed.
         later = [*accumulate((bits for _, bits in reversed(true)), and_, initial=everything)]
         cube, admitted = [], everything
         for (test, bits), rest in zip(true, reversed(later[:-1]), strict=True):
             if admitted & rest & ~wanted:
                 cube.append(test)
                 admitted &= bits
-        cubes.append(cube)
+        cubes.append(sorted(cube, key=lambda test: isinstance(test, Not)))
         left &= ~admitted
     return cubes

@@ -1,6 +1,6 @@
 """The admissible instances of a conditional (Definition 4): one by one, or in parts."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from itertools import combinations, islice, product
 from math import perm, prod
 from typing import Generic, TypeAlias, TypeVar
@@ -9,17 +9,18 @@ from attrs import frozen
 
 from pci_bridge.logic.formulas import (
     TRUE,
+    And,
     Equal,
     Formula,
+    Iff,
     Not,
+    Or,
     Term,
     Variable,
     conjunction,
-    substitute,
 )
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature, Sort
-from pci_bridge.logic.tables import holds
 from sp_reasoner.errors import TooLarge
 
 MAX_PARTS = 100_000
@@ -48,13 +49,31 @@ def instances(rule: Rule, signature: Signature) -> Iterator[Rule]:
         return
     for values in product(*(signature.sort(each.sort).individuals() for each in variables)):
         binding: Pattern = dict(zip(variables, values, strict=True))
-        if _admits(rule, binding, signature):
+        if _admits(rule.restriction, binding):
             yield rule.bound(binding)
 
 
-def _admits(rule: Query, pattern: Pattern, signature: Signature) -> bool:
-    """Whether the restriction holds, where different terms are different individuals."""
-    return bool(holds(substitute(rule.restriction, pattern), {}, signature))
+def _admits(restriction: Formula, pattern: Pattern) -> bool:
+    """Whether a restriction holds, where different terms are different individuals."""
+    match restriction:
+        case Equal(left, right):
+            return pattern.get(left, left) == pattern.get(right, right)
+        case Not(operand):
+            return not _admits(operand, pattern)
+        case And(operands):
+            return all(_admits(each, pattern) for each in operands)
+        case Or(operands):
+            return any(_admits(each, pattern) for each in operands)
+        case Iff(left, right):
+            return _admits(left, pattern) == _admits(right, pattern)
+    raise TypeError(f"a restriction only compares terms, but holds {restriction}")
+
+
+def _stated_unequal(restriction: Formula) -> set[tuple[Term, Term]]:
+    """The inequalities that it demands outright. Each of a part's is one."""
+    tests = restriction.operands if isinstance(restriction, And) else (restriction,)
+    negated = [each.operand for each in tests if isinstance(each, Not)]
+    return {(each.left, each.right) for each in negated if isinstance(each, Equal)}
 
 
 def count_instances(rule: Query, signature: Signature) -> int:
@@ -75,8 +94,8 @@ def split(rule: Rule, signature: Signature, named: Collection[str]) -> list[Part
     names = _names(rule, signature, named)
     return [
         _part(rule, pattern, signature, names)
-        for pattern in patterns(rule, signature, named)
-        if _admits(rule, pattern, signature)
+        for pattern in patterns(rule, signature, named, _stated_unequal(rule.restriction))
+        if _admits(rule.restriction, pattern)
     ]
 
 
@@ -95,16 +114,22 @@ def _unnamed_in(sort: Sort, named: Collection[str], count: int) -> list[str]:
     return list(islice((name for name in sort.individuals() if name not in named), count))
 
 
-def patterns(rule: Query, signature: Signature, named: Collection[str]) -> list[Pattern]:
-    """Every equality pattern for which the sorts have enough individuals, admissible or not."""
+def patterns(
+    rule: Query, signature: Signature, named: Collection[str], unequal: Container[object] = ()
+) -> list[Pattern]:
+    """Every equality pattern for which the sorts have enough individuals, admissible or not.
+
+    Those that bind a variable to a constant are left out if that pair is `unequal`.
+    """
     names = _names(rule, signature, named)
     found: list[Pattern] = [{}]
     for variable in rule.variables:
         constants, longer = names[variable.sort], list[Pattern]()
+        allowed = [each for each in constants if (variable, each) not in unequal]
         for pattern in found:
             earlier = _free(pattern, variable.sort)
             room = len(constants) + len(earlier) < signature.sort(variable.sort).size
-            values: list[Term] = [*constants, *earlier, *[variable] * room]
+            values: list[Term] = [*allowed, *earlier, *[variable] * room]
             longer += [{**pattern, variable: value} for value in values]
             if len(longer) > MAX_PARTS:
                 problem = f"too large: {rule} splits into over {MAX_PARTS:,} parts"

@@ -34,7 +34,8 @@ class Sort:
     def __attrs_post_init__(self) -> None:
         if self.size < len(self.constants):
             problem = f"{self.name} cannot have a size of {self.size}"
-            raise InputError(problem, f"it declares {len(self.constants)} constants")
+            hint = f"it declares {len(self.constants)} constants, so give at least that many"
+            raise InputError(problem, hint)
         if self.size > MAX_INDIVIDUALS:
             problem = f"too large: {self.name} has over {MAX_INDIVIDUALS:,} individuals"
             raise TooLarge(problem, "choose a smaller domain")
@@ -92,8 +93,11 @@ class Predicate:
 
 @frozen
 class Signature:
+    """The sorts and predicates. It is `inferred` if a file used its names without declaring any."""
+
     sorts: tuple[Sort, ...] = field(default=(), converter=as_tuple)
     predicates: tuple[Predicate, ...] = field(default=(), converter=as_tuple)
+    inferred: bool = field(default=False, eq=False, repr=False)
 
     @cached_property
     def sorts_by_name(self) -> Mapping[str, Sort]:

@@ -131,7 +131,8 @@ def _instances(
     signature: Signature, rows: Sequence[Query], named: frozenset[str]
 ) -> Iterator[_Instance]:
     """Each part of each row, both ways round where its two variables are of one sort."""
-    for number, row in enumerate(rows):
+    # An obstacle shows soonest among the rows with most variables.
+    for number, row in sorted(enumerate(rows), key=lambda each: len(each[1].variables) <= 2):
         for part in split(row, signature, named):
             variables = part.rule.variables
             if len(variables) > 2:

@@ -50,7 +50,7 @@ class CircuitBuilder:
     def add(self, index: Ints, power: ArrayLike, base: ArrayLike = 0.0) -> Ints:
         """The numbers of some new nodes. The shapes are those of `Layer`."""
         power = np.array(power, float, ndmin=4, copy=None)
-        struck = (power @ self.empty[index][..., None].astype(float))[..., 0] > 0
+        struck = _products(power, self.empty[index]) > 0
         masked = np.where(struck, -np.inf, np.asarray(base))
         nodes = slice(len(self.empty), len(self.empty) + len(index))
         self.layers.append(Layer(nodes, index, power, masked))
@@ -99,9 +99,12 @@ class _Centred:
         return (np.abs(self.excess) @ own + self.anchor_power @ moved)[..., 0]
 
 
-def _products(layer: Layer, values: Reals) -> Reals:
+def _products(power: Reals, values: NDArray[Any]) -> Reals:
     """Σ_k power · value for each term, in ordinary precision, which is many times faster."""
-    return np.asarray(layer.power @ values[layer.index].astype(float))[..., 0]
+    own = values.astype(float)  # (nodes, groups, factors)
+    if power.shape[1] == 1:  # the groups share their powers, so one product serves them all
+        return np.asarray(own @ power[:, 0].swapaxes(1, 2))
+    return np.asarray(np.einsum("...tk,...k->...t", power, own))
 
 
 def _best_terms(scores: Reals) -> tuple[Ints, Ints, Ints]:
@@ -137,8 +140,10 @@ def _contenders(layer: Layer, values: Reals, sizes: Reals) -> Layer:
     """Without the terms whose score is plainly not the highest, even in ordinary precision."""
     if layer.base.shape[2] < _SMALL:
         return layer
-    scores = np.where(np.isneginf(layer.base), -np.inf, _products(layer, values))
-    slack = 10 * TIE * _products(layer, sizes).max()
+    scores = np.where(
+        np.isneginf(layer.base), -np.inf, _products(layer.power, values[layer.index, 0])
+    )
+    slack = 10 * TIE * _products(layer.power, sizes[layer.index, 0]).max()
     return layer.keeping(np.flatnonzero((scores >= scores.max() - slack).any(axis=(0, 1))))
 
 
@@ -279,7 +284,7 @@ class Circuit:
         """Sum over all worlds."""
         values, sums = self._start(weights), []
         for layer in self.layers:
-            rough = layer.base + _products(layer, values)
+            rough = layer.base + _products(layer.power, values[layer.index, 0])
             centred = _centre(*_prune(layer, rough) if layer is self.layers[-1] else (layer, rough))
             anchor, relative = centred.scores(values)
             scores = relative[..., 0] + centred.layer.base
@@ -296,7 +301,7 @@ class Circuit:
         for whole in self.layers:
             layer = _contenders(whole, values, sizes) if whole is self.layers[-1] else whole
             possible = np.where(np.isneginf(layer.base), -np.inf, 0)
-            centred = _centre(layer, possible + _products(layer, values))
+            centred = _centre(layer, possible + _products(layer.power, values[layer.index, 0]))
             anchor, relative = centred.scores(values)
             scores = relative[..., 0] + possible
             top = _finite(scores.max(axis=(1, 2), keepdims=True))

@@ -207,6 +207,15 @@ def test_a_second_file_may_use_and_extend_the_first_one_s_names():
     assert extended.signature == Signature(first.sorts, [*first.predicates, Predicate("sun")])
 
 
+def test_a_second_file_may_bring_new_names_only_if_the_first_declared_none():
+    undeclared = parse_knowledge("(a)[0.2]").signature
+    joined = parse_knowledge("(b | !a)[0.7]", inherited=undeclared).signature
+    assert joined.predicates == (Predicate("a"), Predicate("b"))
+    declared = parse_knowledge("signature a conditionals (a)[0.2]").signature
+    with pytest.raises(InputError, match="unknown predicate 'b'"):
+        parse_knowledge("(b | !a)[0.7]", inherited=declared)
+
+
 def test_formulas_over_the_labels_of_a_network():
     signature = Signature(
         predicates=[

@@ -6,9 +6,11 @@ import pytest
 from scipy.optimize import fsolve
 
 from pci_bridge.api.knowledge import load_knowledge, parse_knowledge
+from pci_bridge.formats.rcl import parse_query
 from pci_bridge.maxent.conflict import Conflicting
 from pci_bridge.maxent.engine import maximise_entropy
 from pci_bridge.maxent.lifted.counter import Obstacle, plan_lifted
+from sp_reasoner.text import Text
 from tests.oracles.maxent import SlowModel
 from tests.oracles.relational import random_base, random_query
 
@@ -110,6 +112,34 @@ def test_large_fits_give_each_conditional_its_probability(base):
     model = maximise_entropy(base)
     for each in base.conditionals:
         assert model.probability(each) == pytest.approx(float(each.probability), abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "base",
+    [
+        load_knowledge("cold", domain={"Person": 300_000}),
+        parse_knowledge(
+            """signature P = {ann}[300000] ill(P) met(P,P) conditionals
+            (ill(X) | ill(Y), met(X,Y))[1]  (ill(X))[0.3]  (met(X,Y))[0.1] <X != Y>"""
+        ),
+    ],
+    ids=["cold", "all or none"],
+)
+def test_a_mixture_of_very_different_populations_is_fitted(base):
+    model = maximise_entropy(base)
+    for each in base.conditionals:
+        assert model.probability(each) == pytest.approx(float(each.probability), abs=1e-8)
+
+
+def test_a_budget_that_holds_the_fit_holds_a_query_about_a_pair():
+    base = parse_knowledge(
+        """signature P = {ann, bob}[40] rich(P) young(P) loves(P,P) conditionals
+        (loves(X,Y) | rich(Y), !rich(X))[0.4] <X != Y>
+        (loves(X,Y) | young(X), young(Y))[0.3] <X != Y>"""
+    )
+    plan = plan_lifted(base.signature, base.conditionals, 1)
+    for_pair = plan.build().naming(parse_query(Text("loves(ann,bob)"), base.signature)).plan
+    assert for_pair.query_bytes <= plan.bytes
 
 
 def million(conditionals):
