@@ -68,8 +68,14 @@ def load_new(
 
 
 def load_batch(path: Source, encoding: str = "utf-8") -> list[str]:
-    """The lines of a file of New."""
-    return read_text(Path(path), encoding).content.split("\n")
+    """The lines of a file of New. One with a bad byte keeps it, so that only that line fails."""
+    text = read_text(Path(path), encoding, strict=False)
+    lines = text.content.split("\n")
+    bad = NOT_TEXT.search(text.content)
+    if bad and all(map(NOT_TEXT.search, filter(str.strip, lines))):
+        hint = "save the file as UTF-8, or give its --encoding"
+        raise InputError(f"no line is {encoding} text", hint, text.place(bad.start()))
+    return lines
 
 
 def _read(source: Source, encoding: str) -> Text:

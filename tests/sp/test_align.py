@@ -160,6 +160,18 @@ def test_a_bad_line_gives_an_error_record_and_the_batch_goes_on(spr, tmp_path, j
     assert (bad["line"], "lines.txt:3:1: blank lines" in outcome.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("corpus", ["smoke", "spelling"])
+def test_a_bad_byte_spoils_only_its_line(spr, tmp_path, corpus):
+    lines = tmp_path / "lines.txt"
+    lines.write_bytes(b"smoke\ncaf\xe9\na\0b\nrain\n\n")
+    outcome = spr("align", corpus, "--batch", lines)
+    records = map(json.loads, outcome.stdout.splitlines())
+    assert ([each.get("line") for each in records], outcome.stderr) == ([None, 2, 3, None], "")
+    lines.write_text("smoke\nrain\n", "utf-16")
+    outcome = spr("align", corpus, "--batch", lines)
+    assert (outcome.exit_code, "--encoding" in outcome.stderr) == (2, True)
+
+
 def test_a_word_list_read_as_patterns_gets_a_hint():
     assert "--format words" in str(align(parse_corpus("cat 12\ndog"), "cta"))
     assert "--format words" not in str(align("smoke", "cta"))
