@@ -15,7 +15,7 @@ from attrs import evolve
 from pci_bridge.maxent.backend import Backend
 from pci_bridge.maxent.dual import Point
 from pci_bridge.maxent.lifted.counter import LiftedCounter
-from pci_bridge.maxent.newton import descend
+from pci_bridge.maxent.newton import ACCEPTED, descend
 
 _COOLING = 4
 _FEW = 200
@@ -25,7 +25,7 @@ _STEPS = 60
 
 
 def annealed(point: Point) -> Point:
-    """A point near the minimum, which must exist; or this one, if that is no better."""
+    """A point near the minimum, which must exist; or this one, if cooling does not find it."""
     dual, counter = point.dual, point.dual.backend
     if not isinstance(counter, LiftedCounter) or counter.crowd <= _FEW or point.residual <= _CLOSE:
         return point
@@ -34,14 +34,21 @@ def annealed(point: Point) -> Point:
         start = Point(evolve(dual, backend=counter.blurred(_COOLING**level)), guess)
         if np.isneginf(start.distribution.log_counts[:, dual.rows]).any():  # the sample lacks it
             return point
-        for fit in islice(descend(start, bounded=True), _STEPS):
-            if fit.residual <= _CLOSE:
-                break
+        fit = _descended(start, _CLOSE)
         # The last move is to a temperature of 1, which is two levels down.
         share = 1 / _COOLING + (level == 2) / _COOLING**2
         guess = fit.multipliers + (0 if hotter is None else share * (fit.multipliers - hotter))
         hotter = fit.multipliers
-    return min(Point(dual, guess), point, key=lambda each: each.distribution.log_z)
+    end = _descended(Point(dual, guess), goal := max(ACCEPTED, rounding_floor(counter)))
+    return end if end.residual <= goal else point
+
+
+def _descended(start: Point, goal: float) -> Point:
+    """The first point whose residual is within the goal, or else the last."""
+    for point in islice(descend(start, bounded=True), _STEPS):
+        if point.residual <= goal:
+            break
+    return point
 
 
 def rounding_floor(backend: Backend) -> float:

@@ -94,8 +94,8 @@ class _Centred:
 
     def rounding(self, sizes: Reals) -> Reals:
         """The sum of the absolute values of what `scores` adds up for each term."""
-        own = sizes[self.layer.index]
-        moved = np.where((self.layer.index != self.anchor_index)[..., None], own, 0)
+        own, anchor = sizes[self.layer.index], sizes[self.anchor_index]
+        moved = np.where((self.layer.index != self.anchor_index)[..., None], own + anchor, 0)
         return (np.abs(self.excess) @ own + self.anchor_power @ moved)[..., 0]
 
 
@@ -143,7 +143,7 @@ def _contenders(layer: Layer, values: Reals, sizes: Reals) -> Layer:
     scores = np.where(
         np.isneginf(layer.base), -np.inf, _products(layer.power, values[layer.index, 0])
     )
-    slack = 10 * TIE * _products(layer.power, sizes[layer.index, 0]).max()
+    slack = 20 * TIE * _products(layer.power, sizes[layer.index, 0]).max()
     return layer.keeping(np.flatnonzero((scores >= scores.max() - slack).any(axis=(0, 1))))
 
 
@@ -305,9 +305,13 @@ class Circuit:
             anchor, relative = centred.scores(values)
             scores = relative[..., 0] + possible
             top = _finite(scores.max(axis=(1, 2), keepdims=True))
-            best = scores >= top - (tie * centred.rounding(sizes) if tie else 0)
+            rounding = centred.rounding(sizes) if tie else np.zeros(scores.shape)
+            # The top score has its own rounding error, which it also hands on to the node.
+            of_top = rounding[_best_terms(scores)][:, None]
+            best = scores >= top - tie * (rounding + of_top[..., None])
             values[layer.nodes] = anchor + top[:, 0]
-            sizes[layer.nodes] = (centred.anchor_power @ sizes[centred.anchor_index])[:, 0, 0]
+            of_anchor = (centred.anchor_power @ sizes[centred.anchor_index])[:, 0, 0]
+            sizes[layer.nodes] = of_anchor + of_top
             layers.append(evolve(layer, base=np.where(best, layer.base, -np.inf)))
         return evolve(self, layers=layers)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
+from math import isclose
 from typing import Literal, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from pci_bridge.maxent.lifted.blocks import Block, Obstacle
 from pci_bridge.maxent.lifted.census import Census
 from pci_bridge.maxent.lifted.circuit import Circuit, Evaluation, Ints
 from pci_bridge.maxent.lifted.marginals import Marginals
-from sp_reasoner.errors import TooLarge
+from sp_reasoner.errors import NotConverged, TooLarge
 from sp_reasoner.limits import require_memory
 
 __all__ = ["LiftedCounter", "LiftedPlan", "Obstacle", "plan_lifted"]
@@ -140,6 +141,12 @@ class LiftedDistribution:
         unnamed = query.constants - plan.census.named
         if unnamed not in self._marginals:
             at = self.counter.naming(query).weigh(self.weights) if unnamed else self
+            # Forced zeros are found afresh among the named, so rounding could lose or add worlds.
+            if self.counter.faces and not isclose(
+                at.log_z, self.log_z, rel_tol=1e-13, abs_tol=1e-9
+            ):
+                problem = f"not converged: the worlds that {query} needs are lost in rounding"
+                raise NotConverged(problem, "use a smaller domain", query.place)
             census, cases = at.counter.plan.census, at.counter.cases
             self._marginals[unnamed] = Marginals.of(census, cases, at.evaluation)
         return self._marginals[unnamed].log_odds(query, plan.memory_gb)

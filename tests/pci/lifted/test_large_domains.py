@@ -131,6 +131,25 @@ def test_a_mixture_of_very_different_populations_is_fitted(base):
         assert model.probability(each) == pytest.approx(float(each.probability), abs=1e-8)
 
 
+@pytest.mark.parametrize("size", [300, 301, 5000, 20_000])
+def test_queries_keep_the_worlds_that_forced_zeros_leave(size):
+    """The first and last conditionals fix how many have p, so that many worlds tie."""
+    base = parse_knowledge(
+        """signature S = {a, b} p(S) q(S) conditionals
+        (p(X))[0.4]  (p(a))[0.9]  (p(Y) | q(Y) <=> p(Y))[0.5]  (p(Y) | p(X))[0.4] <X != b>""",
+        domain={"S": size},
+    )
+    assert maximise_entropy(base).probability("p(X)") == pytest.approx(0.4, abs=1e-9)
+
+
+def test_a_start_that_leads_nowhere_is_given_up():
+    base = parse_knowledge(
+        """signature S = {a}[400] T = {t}[3] p(T,S) q(T) r conditionals
+        (r | !r; p(t,X))[0]  (p(t,a) | !r)[0]  (!r | q(t))[0.7]  (!r; p(X,Y) | q(X))[0.1]"""
+    )
+    assert maximise_entropy(base).probability("!r | q(t)") == pytest.approx(0.7, abs=1e-9)
+
+
 def test_a_budget_that_holds_the_fit_holds_a_query_about_a_pair():
     base = parse_knowledge(
         """signature P = {ann, bob}[40] rich(P) young(P) loves(P,P) conditionals
