@@ -126,6 +126,11 @@ def run() -> Iterator[Row]:
     yield Row("Forced zeros and bounds, 200 atoms", duration(elapsed))
     clashing = chain(200, "(x100)[0.9] (x101)[0.1]")
     yield Row("A minimal conflict, 200 atoms", duration(seconds(lambda: check(clashing))))
+    links = "".join(f"(x{i + 1} | x{i})[0.9999]" for i in range(199))
+    long = parse_knowledge(f"(x0)[0.9] {links} (x199)[0.1]")
+    yield Row("A conflict of 201, with ranges", duration(seconds(lambda: check(long), 1)))
+    pairs = parse_knowledge("".join(f"(a{i})[0.3] (a{i}, b{i})[0.3]" for i in range(500)))
+    yield Row("500 separate forced zeros", duration(seconds(lambda: fit(pairs), 1)))
     if DATA.is_dir():
         base = soybean()
         work = f"{len(base.conditionals):,} conditionals from the soybean table"

@@ -28,6 +28,14 @@ _TOLERANCE = 1e-10
 _MAGNIFIED = 1e5
 _PRIMAL = {"primal_feasibility_tolerance": _TOLERANCE}
 _STRICT = {**_PRIMAL, "dual_feasibility_tolerance": _TOLERANCE}
+_SIMPLEX: list[dict[str, float]] = [
+    _STRICT,
+    {**_STRICT, "presolve": False},
+    {**_PRIMAL, "presolve": False},
+    {},
+]
+_INTERIOR_COLUMNS = range(2500, 30_000)
+"""Here the interior-point method is several times faster. Beyond, wide cliques slow it down."""
 
 
 @frozen(eq=False)
@@ -115,9 +123,12 @@ def _solutions(costs: Floats, **program: Any) -> Iterator[Any]:
     """HiGHS's optima, strictest first. Tight tolerances can make it fail, or cycle for ever."""
     from scipy.optimize import linprog
 
-    for settings in (_STRICT, {**_STRICT, "presolve": False}, {**_PRIMAL, "presolve": False}, {}):
-        options: Any = {**settings, "maxiter": 1000 + 6 * len(costs)}
-        if (solution := linprog(costs, **program, options=options)).success:
+    limit = {"maxiter": 1000 + 6 * len(costs)}
+    attempts: list[tuple[Any, Any]] = [("highs", {**each, **limit}) for each in _SIMPLEX]
+    if len(costs) in _INTERIOR_COLUMNS:
+        attempts.insert(0, ("highs-ipm", {**_STRICT, "maxiter": 1000}))
+    for method, options in attempts:
+        if (solution := linprog(costs, **program, method=method, options=options)).success:
             yield solution
 
 

@@ -23,7 +23,7 @@ from pci_bridge.maxent.tree import TreeBackend
 from pci_bridge.maxent.zeros import MET, NEAR, find_proof, one_sided_proof, repeated_row
 from sp_reasoner.errors import NotConverged
 
-_STEPS = 1000
+_STEPS, _DEARER_STEPS = 1000, 200
 _STEPS_BEFORE_CHEAP_PROOF, _STEPS_BEFORE_DEAR_PROOF = 15, 60
 _FINISHING_BUDGET = 3_000_000
 """A fit that is slow to end gains from the exact Hessian, so it may spend more on it."""
@@ -229,4 +229,5 @@ def _clash(problem: Problem, proofs: Sequence[Floats], starved: list[int]) -> Cl
 
 def _finish(point: Point) -> Point:
     start = evolve(point, dual=evolve(point.dual, hessian_budget=_FINISHING_BUDGET))
-    return deque(islice(descend(annealed(start), bounded=True), _STEPS), maxlen=1)[0]
+    steps = _STEPS if start.dual.dense == point.dual.dense else _DEARER_STEPS
+    return deque(islice(descend(annealed(start), bounded=True), steps), maxlen=1)[0]

@@ -7,7 +7,7 @@ prove that every world below 0 is impossible. Such a *proof* is checked in exact
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from math import lcm
+from math import lcm, log
 
 import numpy as np
 
@@ -45,15 +45,22 @@ _SEEN = 1e-4
 def find_proof(
     rules: Sequence[Conditional], stated: Statements, before: Point, last: Point
 ) -> Integers | None:
-    """A proof of further zeros, or None if there are none, from two late points of a fit."""
-    backend, converged = last.dual.backend, _converged(before, last)
+    """A proof of further zeros, or None if there are none, from two late points of a fit.
+
+    Few rows get one exact program, unless the fit leaves no doubt. Among many, the suspects are
+    tried in small groups, and HiGHS comes last.
+    """
     if not stated:
         return None
-    if len(stated) <= EXACT_ROWS or not isinstance(backend, TreeBackend):
-        if converged and not (singular(last) if last.dual.dense else _hidden_rows(last)):
-            return None
-        return separating_weights(backend, len(rules), stated)
+    backend, converged = last.dual.backend, _converged(before, last)
+    if len(stated) <= EXACT_ROWS:
+        doubt = not converged or (singular(last) if last.dual.dense else _hidden_rows(last))
+        return separating_weights(backend, len(rules), stated) if doubt else None
     suspects = _hidden_rows(last) if converged else _moving_rows(before, last)
+    if not isinstance(backend, TreeBackend):  # lifted counting has only the exact program
+        if converged:
+            stated = {row: stated[row] for row in suspects if len(suspects) <= EXACT_ROWS}
+        return separating_weights(backend, len(rules), stated) if stated else None
     if (proof := _local_proof(backend, rules, stated, suspects)) is not None:
         return proof
     if not converged:
@@ -92,18 +99,27 @@ def _hidden_rows(point: Point) -> list[int]:
     Along a flat direction v, v·f is the same in all likely worlds. If it differs in some world,
     that one may be impossible. If not, the rows are redundant, and harmless once they are met.
     """
-    dual, direction = point.dual, flat_direction(point)
+    dual = point.dual
+    errors = np.abs(point.residuals) * dual.features[0]  # in each probability, relative to it
+    if errors.max() <= _EQUAL and not _has_faint_world(point):
+        return []
+    direction = flat_direction(point)
     involved = np.abs(direction) > _SEEN
     if not involved.any():
         return []
     weights = dual.spread(direction)
     spread = (weights * (dual.backend.heaviest(weights) - dual.backend.heaviest(-weights))).sum()
     if spread <= _SEEN and involved.sum() > EXACT_ROWS:  # a few are always worth the exact look
-        errors = np.abs(point.residuals) * dual.features[0]  # in each probability, relative to it
         if errors[involved].max() <= _EQUAL:
             return []
         involved &= errors > _MOVING * errors[involved].max()
     return list(dual.rows[involved].tolist())
+
+
+def _has_faint_world(point: Point) -> bool:
+    """Whether some world is so unlikely that the fit would not feel it."""
+    lowest = (point.weights * point.dual.backend.heaviest(-point.weights)).sum()
+    return bool(lowest - point.distribution.log_z < log(10 * MET))
 
 
 def one_sided_proof(possible: Truths, stated: Statements) -> Integers | None:
@@ -121,7 +137,7 @@ def repeated_row(point: Point, proof: Integers) -> int | None:
     proof's terms cancel to 6 digits in every world, and to 13 in the mean near the solution.
     """
     if best_score(point.dual.backend, -(10**6) * proof - np.abs(proof)) > 0:
-        return None
+        return None  # some world scores below 0 by over a millionth of its terms
     log_counts = np.where(proof != 0, point.distribution.log_counts, -np.inf)
     terms = as_floats(proof) * np.exp(log_counts - log_counts.max())
     if abs(terms.sum()) > _EQUAL * np.abs(terms).sum():
