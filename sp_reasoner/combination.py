@@ -27,7 +27,9 @@ def with_combinations(
     combined = [_side_by_side(_parts(each), listed, costs) for each in combinations]
     complete = found.complete and found.log2_total is None
     note = "The list includes the side-by-side combinations that were asked for, and no others."
-    return evolve(split_reference([*listed, *combined], complete, focus), notes=[note])
+    afresh = split_reference([*listed, *combined], complete, focus)
+    partly = "The probabilities are shares of the parses listed, not of all."
+    return evolve(afresh, notes=[note], caveat=partly if found.complete else found.caveat)
 
 
 def _parts(combination: Combination) -> Sequence[int | str]:

@@ -10,6 +10,8 @@ from sp_reasoner.coding.scoring import Scored
 from sp_reasoner.corpus import Pattern
 from sp_reasoner.specificity import general_members
 
+PRUNED = "The search was pruned, so the reference set may have more members than these."
+
 
 @frozen
 class Found:
@@ -29,6 +31,8 @@ class Found:
     holding: Callable[[Callable[[Pattern], Iterable[str]]], dict[str, float]] | None = None
     general: frozenset[int] | None = None
     """The numbers of the members that are another with rows deleted, if the search knows them."""
+    caveat: str = PRUNED + " A larger --beam searches further."
+    """What may be missing and what would find it, said if the search is not complete."""
 
 
 def split_reference(
@@ -49,7 +53,7 @@ def split_reference(
 def _tie_broken_rank(scored: Scored) -> tuple[object, ...]:
     """Equal ranks are settled by content, so that no answer depends on the order of a file."""
     rows = sorted([(row.pattern.symbols, row.columns) for row in scored.alignment.rows])
-    return *scored.rank(), len(rows), round(scored.code_bits, 9), rows
+    return *scored.rank(), len(rows), round(scored.code_bits, 9), rows, scored.alignment.hits
 
 
 def shares(code_bits: Sequence[float], log2_total: float | None = None) -> list[float]:

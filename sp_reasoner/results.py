@@ -29,10 +29,6 @@ SHOWN = 10
 """How many alignments a document lists, unless `top` says."""
 SYMBOLS_SHOWN = 30
 
-_PRUNED = (
-    "The search was pruned, so the reference set may have more members than these. "
-    "A larger --beam searches further."
-)
 _NO_MATCH = "Nothing in Old matches New."
 _SPECIFIC = "Specific probabilities suppose that the case is as specific as Old can make it."
 
@@ -169,7 +165,7 @@ class Alignments(Result):
         blocks = list(self._findings(shown)) if shown else [Paragraph(_NO_MATCH)]
         blocks += [Paragraph(note, "note") for note in self.found.notes]
         if not self.complete:
-            blocks.append(Paragraph(_PRUNED, "warning"))
+            blocks.append(Paragraph(self.found.caveat, "warning"))
         return Section(f"Alignments of {clipped(str(self.new))} ({self.coding} coding)", blocks)
 
     def _findings(self, shown: Sequence[Ranked]) -> Iterator[Block]:

@@ -54,8 +54,10 @@ def _features(alignment: Alignment) -> list[Hashable]:
 
 
 def _is_part_of(part: Alignment, whole: Alignment, effort: Effort) -> bool:
-    """Whether deleting rows of `whole` can leave the rows and joins of `part`, and every hit."""
-    observed = {column for _, column in whole.hits}
+    """Whether deleting rows of `whole` can leave the rows and joins of `part`.
+
+    Which columns hold the hits does not matter, as alignments that differ only so count once.
+    """
     rows = sorted(part.rows, key=lambda row: row.columns)
     placements: list[Iterator[dict[int, int]]] = [iter([{}])]
     while placements and effort.spend(len(whole.rows)):
@@ -63,7 +65,7 @@ def _is_part_of(part: Alignment, whole: Alignment, effort: Effort) -> bool:
             placements.pop()
         elif len(placements) <= len(rows):
             placements.append(_with_last_row(moved, rows[: len(placements)], whole))
-        elif observed.issubset(moved.values()):
+        else:
             return True
     return False
 

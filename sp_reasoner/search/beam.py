@@ -18,8 +18,9 @@ from sp_reasoner.coding.costs import Costs
 from sp_reasoner.coding.scoring import Scored, score
 from sp_reasoner.corpus import Corpus, New, Pattern
 from sp_reasoner.effort import Effort
-from sp_reasoner.inference import Found, split_reference
+from sp_reasoner.inference import PRUNED, Found, split_reference
 from sp_reasoner.legality import broken_row_rule, broken_rule
+from sp_reasoner.search.leads import leads_to
 from sp_reasoner.search.merge import Frame, Step, other_orders
 from sp_reasoner.search.settings import Settings
 from sp_reasoner.search.single import best_single_rows, relevant_patterns, single_rows_covering
@@ -67,7 +68,8 @@ def search_patterns(
     outside = [each for each in scored if each.alignment.covered != covered]
     outside = nsmallest(4 * listed, outside, key=Scored.rank)  # some of these count once
     found = split_reference([*inside, *outside], complete and not effort.dropped, covered)
-    return evolve(found, others=found.others[:listed])
+    caveat = PRUNED if effort.dropped else f"{PRUNED} {stages.advice()}"
+    return evolve(found, others=found.others[:listed], caveat=caveat)
 
 
 def _isolated(corpus: Corpus, number: int) -> bool:
@@ -95,7 +97,7 @@ class _Node:
 
 @define(eq=False)
 class _Offer:
-    """A row that could be added, with an estimate of the CD. Few offers are ever built."""
+    """A row that could be added, with an estimate of the CD it leads to. Few are ever built."""
 
     estimate: float
     covered: frozenset[int]
@@ -126,6 +128,7 @@ class _Stages:
         self.best = min([*singles, *self.found], key=Scored.rank, default=None)
         nothing = Scored(Alignment(costs.new, (), ()), 0.0, 0.0)
         self.first = [*(_Node(each, loose=True) for each in self.found), _Node(nothing, False)]
+        self.leads = leads_to(costs.corpus, costs.new) if roots else {}
         self.nodes: dict[Hashable, _Node | None] = {}
 
     def covered(self) -> frozenset[int] | None:
@@ -152,6 +155,14 @@ class _Stages:
                 break
             previous = state
         return False
+
+    def advice(self) -> str:
+        """How far to trust a pruned search, with a beam that is sure to search further."""
+        wider = 10 * max(self.settings.beam or 0, WIDE)
+        if self.effort.spent > 0.9 * self.work:
+            return f"It reached its bound on work, and --beam {wider} allows ten times as much."
+        settled = "" if self.settings.beam else "Widening the beam had stopped adding any. "
+        return f"{settled}--beam {wider} searches further."
 
     def _state(self) -> tuple[frozenset[int] | None, int]:
         """The reference set has settled when a wider beam leaves this unchanged."""
@@ -198,16 +209,25 @@ class _Stages:
                 pattern = costs.corpus.patterns[number]
                 for gain, steps in frame.merges(pattern, width, effort):
                     estimate = node.scored.cd + gain - costs.pattern_bits(pattern)
+                    estimate += self._promise(number, frame)
                     grown = covered.union([kind for _, kind in steps if kind >= 0])
                     loose = node.loose or frame.takes_exception(steps)
                     effort.spent += 5 + len(grown) // 16
                     yield _Offer(estimate, grown, frame, pattern, steps, loose)
 
     def _likeliest_first(self, numbers: set[int]) -> list[int]:
-        """If the work runs out, it is the rare patterns that go untried."""
+        """If the work runs out, it is the rare patterns that lead nowhere that go untried."""
         patterns = self.costs.corpus.patterns
         usable = numbers if self.using is None else numbers.intersection(self.using)
-        return sorted(sorted(usable), key=lambda number: -patterns[number].frequency)
+        ordered = sorted(sorted(usable), key=lambda number: -patterns[number].frequency)
+        return sorted(ordered, key=self.leads.__contains__, reverse=True)
+
+    def _promise(self, number: int, frame: Frame) -> float:
+        """Half the worth of the best unmatched symbol of New that this pattern leads to."""
+        if number not in self.leads:
+            return 0.0
+        ahead = map(self.costs.symbol_bits, self.leads[number] & frame.unmatched)
+        return self.costs.cost_factor * max(ahead, default=0.0) / 2
 
     def _keep(
         self, offers: list[_Offer], quota: int, covered: frozenset[int] | None

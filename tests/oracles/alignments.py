@@ -240,12 +240,14 @@ def reference_set(outcomes):
 
 def specific_shares(reference):
     general = {
-        identity(Layout(each.layout.new, rows), each.order)
+        identity(Layout(each.layout.new, rows), each.order)[1:]
         for each in reference
         for size in range(1, len(each.patterns))
         for rows in combinations(each.layout.rows, size)
     }
-    weights = [2**-e.code_bits * (identity(e.layout, e.order) not in general) for e in reference]
+    weights = [
+        2**-e.code_bits * (identity(e.layout, e.order)[1:] not in general) for e in reference
+    ]
     return [weight / sum(weights) for weight in weights]
 
 

@@ -1,10 +1,12 @@
 """The beam search against exhaustive enumeration, and on corpora that explode."""
 
 from contextlib import suppress
+from itertools import product
 from random import Random
 
 import pytest
 
+from sp_reasoner.api import align
 from sp_reasoner.corpus import Corpus, New, Pattern
 from sp_reasoner.legality import broken_rule
 from sp_reasoner.results import Alignments
@@ -57,6 +59,12 @@ def test_the_default_search_finds_the_exact_reference_set(cases):
     assert sum(exact) >= 0.99 * len(exact)
 
 
+def test_align_never_says_complete_when_it_missed_a_member(cases):
+    for old, new, coding, every in cases:
+        result = align(old, *new.pieces, coding=coding)
+        assert not result.complete or ours(result.found.reference) == theirs(reference_set(every))
+
+
 def test_a_search_that_missed_a_member_never_says_complete(cases):
     missed = 0
     for old, new, coding, every in cases:
@@ -89,6 +97,11 @@ def test_specific_probabilities_drop_what_deleting_rows_gives(cases):
         result = Alignments(old, new, coding, search_patterns(old, new, Settings(coding)))
         expected = specific_shares(reference_set(every))
         assert sorted(each.specific for each in result.reference) == pytest.approx(sorted(expected))
+
+
+def test_a_row_that_takes_over_a_hit_still_makes_an_alignment_more_specific():
+    result = align(["g d e", "e d d"], "d d", coding="message")
+    assert {len(each.labels): each.specific for each in result.reference} == {1: 0, 2: 1}
 
 
 def test_the_order_of_old_changes_nothing(cases):
@@ -146,6 +159,27 @@ def test_a_long_chain_of_inferences_is_followed_to_its_end():
     old = Corpus([f"s{n} s{n + 1}" for n in range(60)])
     found = search_patterns(old, New(["s0 s60"]), Settings())
     assert (len(found.reference[0].alignment.rows), found.complete) == (60, True)
+
+
+def test_an_attribute_is_found_at_the_foot_of_a_deep_hierarchy(monkeypatch):
+    monkeypatch.setattr(beam, "WORK", beam.WORK // 5)
+    depth = 9
+    slots = " ".join(f"f{level} #f{level}" for level in range(1, depth + 1))
+    old = [f"c description name #name {slots} #description #c"]
+    for level in range(1, depth + 1):
+        for path in map("".join, product("01", repeat=level)):
+            parent, own = "c" + path[:-1], "c" + path
+            value = f"f{level} v{path} #f{level}"
+            old.append(f"{parent} {own} description {value} #description #{own} #{parent}")
+    new = New([f"description name #name v{'1' * depth} #description"])
+    best = search_patterns(Corpus(old), new, Settings()).reference[0].alignment
+    assert (len(best.rows), best.unexplained) == (depth + 1, ())
+
+
+def test_the_beam_that_the_warning_names_completes_the_search():
+    pruned = align("john-runs", "j o h n r u n s")
+    assert "--beam 1000 " in pruned.found.caveat
+    assert align("john-runs", "j o h n r u n s", beam=1000).complete
 
 
 def test_unrelated_patterns_are_never_looked_at():
