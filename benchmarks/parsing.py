@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator
 from functools import partial
 from math import isclose
+from tempfile import NamedTemporaryFile
 
 import nltk
 from nltk.parse.chart import LeftCornerChartParser
@@ -85,8 +86,8 @@ def _commandtalk() -> Iterator[Row]:
     published = [line.split(" : ") for line in lines if line[:1].isdigit()]
     ours = seconds(lambda: align(load_corpus(path, encoding="latin-1"), "move out").best)
     grammars = []
-    theirs = seconds(lambda: grammars.append(nltk.CFG.fromstring(path.read_text("latin-1"))), 1)
-    yield Row("CommandTalk: reading 28,851 rules", duration(ours), f"NLTK {duration(theirs)}")
+    reading = seconds(lambda: grammars.append(nltk.CFG.fromstring(path.read_text("latin-1"))), 1)
+    yield Row("CommandTalk: reading 28,851 rules", duration(ours), f"NLTK {duration(reading)}")
     corpus = load_corpus(path, encoding="latin-1")
     right = all(align(corpus, text).complete == (count != "0") for count, text in published)
     ours = seconds(lambda: [_best_bits(corpus, text) for _, text in published])
@@ -95,6 +96,12 @@ def _commandtalk() -> Iterator[Row]:
     theirs = seconds(lambda: [_fill_chart(parser, text.split()) for _, text in published], 1)
     work = "CommandTalk: 162 sentences, parsed fully where the published count is above 0"
     yield _beside(work, ours, "LeftCornerChartParser", theirs, 2, right)
+    with NamedTemporaryFile("w", encoding="latin-1") as batch:
+        print(*(text for _, text in published), sep="\n", file=batch, flush=True)
+        options = "--encoding", "latin-1", "--batch", batch.name
+        whole, _ = whole_process(SPR, "align", str(path), *options)
+    work = "The same as a whole process, with every probability as JSON, and reading on both sides"
+    yield _beside(work, whole, "LeftCornerChartParser", reading + theirs, 2, right)
 
 
 def _fill_chart(parser: LeftCornerChartParser, words: list[str]) -> None:

@@ -39,10 +39,15 @@ def sp61_bits(alignment: Alignment, costs: Costs) -> float:
 
 def code_symbols(alignment: Alignment, corpus: Corpus) -> Symbols:
     """The ID symbols whose column holds no other kind of Old symbol."""
+    return tuple([alignment.projection[column] for column in code_columns(alignment, corpus)])
+
+
+def code_columns(alignment: Alignment, corpus: Corpus) -> list[int]:
+    """The column of each symbol of the code."""
     ids = [corpus.id_positions(row.pattern) for row in alignment.rows]
     columns = {row.columns[at] for row, own in zip(alignment.rows, ids, strict=True) for at in own}
-    return tuple(
-        alignment.projection[column]
+    return [
+        column
         for column in sorted(columns)
         if all(position in ids[number] for number, position in alignment.shared.get(column, ()))
-    )
+    ]

@@ -283,12 +283,8 @@ def _viewed(argument: Any) -> Any:
 
 @cache
 def _compiled() -> dict[Callable[..., Any], Callable[..., Any]]:
-    from numba import njit
-    from numba.extending import register_jitable
+    from sp_reasoner.compiling import compiled, inline  # this loads numba
 
-    # Without numba's runtime, passing a tuple of arrays to a helper counts no references.
-    for helper in (_is_full, _extend_least_faulty, _extend, _add):
-        register_jitable(_nrt=False, forceinline=True)(helper)
+    inline([_is_full, _extend_least_faulty, _extend, _add])
     loops: list[Callable[..., Any]] = [fill, descend, gather, weigh, spread]
-    options: dict[str, Any] = {"cache": True, "_nrt": False}
-    return {loop: njit(**options)(loop) for loop in loops}
+    return {loop: compiled(loop) for loop in loops}

@@ -182,7 +182,7 @@ class Sentence:
         return Proposals(parses, rules, self._known, self.corpus, self.new, self.settings)
 
     @cached_property
-    def _costs(self) -> Costs:
+    def costs(self) -> Costs:
         return Costs(self.corpus, self.new, self.settings.cost_factor)
 
     def _bits(self, rule: Rule, *, hangs: bool) -> float:
@@ -192,7 +192,7 @@ class Sentence:
             free = not hangs and label != corpus.start
             rivals = corpus.total_frequency if free else corpus.head_frequency(label)
             return choice_bits(pattern.frequency, rivals)
-        costs = self._costs
+        costs = self.costs
         *opening, closing = map(costs.symbol_bits, rule.slot.symbols)
         steps = 1 if rule.parts else rule.body - len(opening) + 1
         implied = sum(opening) + closing * costs.gap_factor(steps**2)

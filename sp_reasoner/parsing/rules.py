@@ -7,6 +7,7 @@ Any other pattern *cuts across* the rules, as an agreement pattern does.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -38,6 +39,31 @@ class Rules:
     rules: tuple[Rule, ...]
     crossing: tuple[int, ...]
     start: str | None
+
+    @cached_property
+    def fillers(self) -> dict[Part, list[Rule]]:
+        """The rules that can fill each slot."""
+        fillers: dict[Part, list[Rule]] = {}
+        for rule in self.rules:
+            fillers.setdefault(rule.slot, []).append(rule)
+        return fillers
+
+    @cached_property
+    def recursive(self) -> bool:
+        """Whether a slot can lie within itself."""
+        inner = {
+            slot: [p for rule in own for p in rule.parts] for slot, own in self.fillers.items()
+        }
+        try:
+            TopologicalSorter(inner).prepare()
+        except CycleError:
+            return True
+        return False
+
+    @cached_property
+    def has_attributes(self) -> bool:
+        """Whether a rule has words beside its slots, as a class has attributes beside its parts."""
+        return any({"slot", "word"} <= {part.kind for part in rule.parts} for rule in self.rules)
 
     @cached_property
     def roots(self) -> frozenset[Part]:
@@ -130,10 +156,15 @@ def few_linked_to(corpus: Corpus, new: New, most: int) -> list[int] | None:
     return sorted(linked)
 
 
+def slot_opened_by(symbols: Symbols) -> Part:
+    """The slot that begins as these symbols do."""
+    angled = symbols[0] == "<" and len(symbols) > 1
+    return Part("slot", ("<", symbols[1], ">") if angled else (symbols[0], "#" + symbols[0]))
+
+
 def _outer_brackets(symbols: Symbols) -> Symbols:
-    if symbols[-1] == ">" and symbols[0] == "<" and len(symbols) > 2:
-        return "<", symbols[1], ">"
-    return (symbols[0], symbols[-1]) if symbols[-1] == "#" + symbols[0] else ()
+    brackets = slot_opened_by(symbols).symbols
+    return brackets if symbols[-1] == brackets[-1] and len(symbols) >= len(brackets) else ()
 
 
 def _rule(pattern: Pattern, slot: Part, slots: Mapping[Symbols, Part]) -> Rule:

@@ -11,6 +11,7 @@ from sp_reasoner.coding.scoring import Scored
 from sp_reasoner.corpus import Corpus, New
 from sp_reasoner.inference import Found, split_reference
 from sp_reasoner.parsing.chart import Parser, build_parser
+from sp_reasoner.parsing.decoding import decode
 from sp_reasoner.parsing.proposals import LISTED, Proposals, Sentence, holding
 from sp_reasoner.parsing.rules import few_linked_to, find_rules
 from sp_reasoner.search.beam import search_patterns
@@ -27,6 +28,11 @@ _NO_PARSE = (
 )
 _FULL_PARSES = "Relative probabilities are shares of all the full parses, listed or not."
 _PIECES = "Several arguments are pieces in no set order. To parse a sentence, put it in quotes."
+_ONLY_ONE = "No other alignment was looked for, so the probabilities are this one's alone."
+_ONLY_BEST = f"The probabilities are shares of the best {LISTED} parses at most, not of all."
+_SOME_ORDERS = f"{_ONLY_BEST} At most {_MOST_ORDERS} orders of the pieces were tried."
+_ONLY_FULL = "Only full parses are counted, not alignments with empty slots or inferred words."
+_UNSURE = "The sums over all parses are not exact: a cycle of rules is too likely, or a word an ID."
 _parsers: dict[int, Parser] = {}
 
 
@@ -54,9 +60,39 @@ def search_grammar(corpus: Corpus, new: New, settings: Settings) -> Found:
     if corpus.start and len(new.pieces) > 1 and not settings.focus and not settings.beam:
         return _in_any_order(sentence)
     parses = sentence.full_parses()
-    if not parses and corpus.start is None and len(new.symbols) > SHORT_NEW:
+    if not parses and (coded := decode(sentence.parser.grammar, sentence.costs, settings.coding)):
+        return _from_code(sentence, coded)
+    if not parses and corpus.start is None and not _may_be_query(sentence):
         parses = sentence.full_parses(any_root=True)
     return _from_parses(sentence, parses) if parses else _from_partial_parse(sentence)
+
+
+def _may_be_query(sentence: Sentence) -> bool:
+    """Nested patterns with no start symbol may be classes and parts, and a short New a query.
+
+    Many rules with recursion among them are a grammar, unless New names one of their labels.
+    """
+    corpus, new, grammar = sentence.corpus, sentence.new, sentence.parser.grammar
+    if corpus.start is not None or len(new.symbols) > SHORT_NEW:
+        return False
+    return len(grammar.rules) <= FEW_RULES or not grammar.recursive or bool(_non_words(sentence))
+
+
+def _non_words(sentence: Sentence) -> set[str]:
+    """The symbols of New that Old holds, but not as words."""
+    known, words = sentence.corpus.holding, sentence.parser.words
+    return {each for each in sentence.new.positions if each in known and each not in words}
+
+
+def _from_code(sentence: Sentence, parse: Scored) -> Found:
+    """The parse itself, joined by the beam's alignments where they are few or are asked for."""
+    corpus, settings = sentence.corpus, sentence.settings
+    small = corpus.start is None and len(sentence.parser.grammar.rules) <= FEW_RULES
+    if small or settings.beam is not None or settings.focus:
+        found = _beside_beam(sentence, [parse])
+    else:
+        found = _with_crossing_rows(sentence, [parse], _ONLY_ONE)
+    return evolve(found, notes=[f"New is the code of {parse.details['tree']}"])
 
 
 def _in_any_order(sentence: Sentence) -> Found:
@@ -66,61 +102,66 @@ def _in_any_order(sentence: Sentence) -> Found:
     parsed = (evolve(sentence, order=list(chain(*order))).full_parses() for order in orders)
     if seeds := [seed for parses in parsed if parses for seed in parses.seeds]:
         best = split_reference(seeds, complete=False).reference[:LISTED]
-        return evolve(_with_crossing_rows(sentence, best), notes=[_PIECES])
+        return evolve(_with_crossing_rows(sentence, best, _SOME_ORDERS), notes=[_PIECES])
     found = _from_partial_parse(sentence)
     return evolve(found, notes=[*found.notes, _PIECES])
 
 
 def _from_parses(sentence: Sentence, parses: Proposals) -> Found:
-    """Under `message` the full parses are the reference set; under `sp61`, only a part of it."""
+    """The full parses are the `whole` reference set under `message`, unless New may be a query."""
     grammar, new, settings = sentence.parser.grammar, sentence.new, sentence.settings
     small = len(new.symbols) <= SHORT_NEW and len(grammar.rules) <= FEW_RULES
+    query = _may_be_query(sentence)
     decisive = settings.coding == "message" and not grammar.crossing
-    if not _is_plain(sentence) or (not decisive and (small or settings.beam is not None)):
+    whole = decisive and not (query and grammar.recursive)
+    if not _is_plain(sentence) or (small and not decisive) or (settings.beam and not whole):
         return _beside_beam(sentence, parses.seeds)
+    if query and not grammar.recursive and (small or grammar.has_attributes):
+        found = _beside_beam(sentence, parses.seeds)
+        if not decisive or not all("tree" in each.details for each in found.reference):
+            return found  # New fits classes that it does not spell out in full
     diverges = not decisive and not parses.parses.exact  # under `sp61`, a cycle may be free
     if grammar.crossing or diverges:
         return _with_crossing_rows(sentence, parses.seeds)
     return Found(
         parses,
-        complete=decisive and parses.exact,
+        complete=whole and parses.exact,
         log2_total=-parses.parses.total_bits,
         notes=[_FULL_PARSES],
         holding=partial(holding, parses.parses, parses.rules),
+        caveat=_UNSURE if whole else _ONLY_FULL,
     )
 
 
 def _from_partial_parse(sentence: Sentence) -> Found:
-    """Nested patterns with no start symbol may be classes and parts, and a short New a query."""
     corpus, new, settings = sentence.corpus, sentence.new, sentence.settings
-    query = corpus.start is None and len(new.symbols) <= SHORT_NEW
+    query = _may_be_query(sentence)
     if query and len(sentence.parser.grammar.rules) <= FEW_RULES:
         return search_patterns(corpus, new, settings)
     best = sentence.partial_parse()
     if query or best is None or settings.beam is not None or not _is_plain(sentence):
         return _beside_beam(sentence, [best] if best else [])
-    return evolve(_with_crossing_rows(sentence, [best]), notes=[_NO_PARSE])
+    return evolve(_with_crossing_rows(sentence, [best], _ONLY_ONE), notes=[_NO_PARSE])
 
 
 def _is_plain(sentence: Sentence) -> bool:
     """Whether New is one sentence, all in focus, and not a code or a query that closes a slot."""
-    new, focus, words = sentence.new, sentence.settings.focus, sentence.parser.words
-    others = (
-        each for each in new.positions if each not in words and each in sentence.corpus.holding
-    )
-    closes = any(each.startswith("#") or each == ">" for each in others)
+    new, focus = sentence.new, sentence.settings.focus
+    closes = any(each.startswith("#") or each == ">" for each in _non_words(sentence))
     ordered = len(new.pieces) == 1 or sentence.corpus.start is not None
     return ordered and not closes and (not focus or len(focus) == len(new.symbols))
 
 
-def _with_crossing_rows(sentence: Sentence, seeds: Sequence[Scored]) -> Found:
+def _with_crossing_rows(
+    sentence: Sentence, seeds: Sequence[Scored], caveat: str = _ONLY_BEST
+) -> Found:
     """The seeds, and whatever the beam makes of them with the cross-cutting patterns."""
     crossing, settings = sentence.parser.grammar.crossing, evolve(sentence.settings, focus=None)
     if not crossing:
-        return Found(seeds, complete=False)
+        return Found(seeds, complete=False, caveat=caveat)
     alignments = [seed.alignment for seed in seeds]
     found = search_patterns(sentence.corpus, sentence.new, settings, alignments, crossing)
-    return evolve(_with_trees(found, seeds), complete=False)
+    return evolve(_with_trees(found, seeds), complete=False, caveat=caveat)
 
 
 def _beside_beam(sentence: Sentence, seeds: Sequence[Scored]) -> Found:
@@ -129,7 +170,8 @@ def _beside_beam(sentence: Sentence, seeds: Sequence[Scored]) -> Found:
     found = search_patterns(corpus, new, settings)
     if seeds and not found.complete:
         proposed = _with_crossing_rows(sentence, seeds).reference
-        found = split_reference([*proposed, *found.reference, *found.others], False, settings.focus)
+        both = split_reference([*proposed, *found.reference, *found.others], False, settings.focus)
+        found = evolve(both, caveat=found.caveat)
     return _with_trees(found, seeds)
 
 

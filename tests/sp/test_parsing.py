@@ -9,10 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sp_reasoner.api import align, load_corpus
+from sp_reasoner.coding.costs import Costs
 from sp_reasoner.corpus import Corpus, New, Pattern
 from sp_reasoner.errors import TooLarge
 from sp_reasoner.formats.grammar import parse_grammar
 from sp_reasoner.formats.patterns import write_patterns
+from sp_reasoner.parsing.decoding import decode
 from sp_reasoner.parsing.kernels import LEFT_OVER, OMITTED
 from sp_reasoner.parsing.search import parser_of
 from sp_reasoner.search.beam import search_patterns
@@ -157,6 +159,46 @@ def test_the_code_of_a_parse_gives_the_sentence_back():
     corpus = grammar("S -> N V\nN -> 'john' | 'susan'\nV -> 'walks' | 'runs'")
     parsed = align(corpus, "john runs").best
     assert align(corpus, " ".join(parsed.code)).best.projection == parsed.projection
+
+
+@pytest.mark.parametrize("style", ["grammar", "hash", "angle"])
+def test_the_code_of_a_long_parse_gives_the_sentence_back(style, data):
+    corpus = load_corpus(data / "grammars" / "generated.pcfg")
+    if style != "grammar":
+        corpus = in_angle_brackets(corpus) if style == "angle" else Corpus(corpus.patterns)
+    lines = (data / "grammars" / "generated_sentences.txt").read_text().splitlines()
+    parsed = align(corpus, max(lines, key=len)).best
+    decoded = align(corpus, parsed.code).best
+    assert (decoded.projection, decoded.details) == (parsed.projection, parsed.details)
+
+
+def test_a_code_is_decoded_where_an_empty_slot_ranks_higher():
+    code = align("ambiguity", "fruit flies like a banana").best.code
+    assert "code of (S (A fruit) (N flies) (V like)" in str(align("ambiguity", code))
+
+
+def test_a_rule_that_expands_for_ever_is_no_code():
+    corpus = grammar("S -> A 'x' | 'y'\nA -> A 'z'")
+    assert decode(parser_of(corpus).grammar, Costs(corpus, New(["S 0 #S"])), "message") is None
+
+
+@pytest.mark.parametrize("others", [0, 40])
+@pytest.mark.parametrize("coding", ["message", "sp61"])
+def test_a_class_that_new_spells_out_does_not_hide_its_rivals(coding, others):
+    classes = {"bird name #name canfly #bird": 80, "bat name #name canfly fur #bat": 20}
+    names = {f"name {n} {name} #name": 1 for n, name in enumerate(["Tweety", *range(others + 1)])}
+    result = align(classes | names, "Tweety canfly", coding=coding)
+    assert result.symbols["fur"] > 0
+    if coding == "message":
+        assert result.symbols["fur"] == pytest.approx(0.2)
+
+
+def test_a_short_phrase_of_a_large_nested_file_needs_no_beam(data, monkeypatch):
+    monkeypatch.delattr("sp_reasoner.parsing.search.search_patterns")
+    corpus = Corpus(load_corpus(data / "grammars" / "generated.pcfg").patterns)
+    result = align(corpus, "det0 unheard vi17 p0 det0 n0")
+    assert result.unexplained == ("unheard",)
+    assert "--beam" not in str(result)
 
 
 def test_pieces_parse_in_any_order():
