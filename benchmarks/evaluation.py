@@ -9,9 +9,9 @@ from benchmarks.harness import DATA, SPR, Row, duration, seconds, whole_process,
 from pci_bridge.api.bayes import load_table
 from pci_bridge.api.evaluate import FOLDS, evaluate
 from pci_bridge.bayes.table import DataTable
-from pci_bridge.evaluation.cases import cases_of
 from pci_bridge.evaluation.folds import Experiment, stratified_folds
 from pci_bridge.evaluation.methods import METHODS
+from pci_bridge.translation.preparation import labelled_by
 from sp_reasoner.limits import MEMORY_GB
 
 TABLES = {"zoo": "type", "vote": "Class", "soybean": "class", "mushroom": "class"}
@@ -21,7 +21,7 @@ def categorical_nb(table: DataTable, target: str, smooth_prior: bool = False) ->
     """The peer's errors on the default folds. As for ours, an unseen value adds nothing."""
     from sklearn.naive_bayes import CategoricalNB
 
-    table = cases_of(table, target).table
+    table = labelled_by(table, target).table
     at = table.index(target)
     fold_of = stratified_folds(table.codes[:, at], FOLDS, np.random.default_rng(0))
     errors = 0

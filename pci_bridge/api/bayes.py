@@ -31,7 +31,9 @@ Evidence: TypeAlias = Mapping[str, object] | Iterable[str]
 """The state of each observed variable, or texts: `VAR=STATE`, or any formula."""
 
 
-def load_network(source: Network | Source, *, encoding: str = "utf-8") -> Network:
+def load_network(
+    source: Network | Source, *, encoding: str = "utf-8", memory_gb: float = MEMORY_GB
+) -> Network:
     """Read a BIF file.
 
     >>> [node.name for node in load_network("toothache").nodes]
@@ -39,7 +41,7 @@ def load_network(source: Network | Source, *, encoding: str = "utf-8") -> Networ
     """
     if isinstance(source, Network):
         return source
-    return parse_bif(read_text(locate(source, "networks"), encoding))
+    return parse_bif(read_text(locate(source, "networks"), encoding), memory_gb)
 
 
 def parse_network(text: str | Text) -> Network:
@@ -63,13 +65,16 @@ def parse_table(text: str | Text) -> DataTable:
     return tables.parse_table(Text(text) if isinstance(text, str) else text)
 
 
-def load_model(source: Model, *, encoding: str = "utf-8") -> Network | DataTable:
+def load_model(
+    source: Model, *, encoding: str = "utf-8", memory_gb: float = MEMORY_GB
+) -> Network | DataTable:
     """Read a network if the file ends in .bif, and otherwise a table."""
     if isinstance(source, Network | DataTable):
         return source
     path = locate(source, "networks", "tables")
-    load = load_network if path.suffix.lower() == ".bif" else load_table
-    return load(path, encoding=encoding)
+    if path.suffix.lower() == ".bif":
+        return load_network(path, encoding=encoding, memory_gb=memory_gb)
+    return load_table(path, encoding=encoding)
 
 
 def naive_bayes(
@@ -95,7 +100,7 @@ def naive_bayes(
     if smoothing is None:
         smoothing = 0 if table.cases is None else 1
     network = naive.naive_bayes(binning.apply(table), target, smoothing, memory_gb=memory_gb)
-    return evolve(network, notes=(*network.notes, *binning.describe()))
+    return evolve(network, notes=(*network.notes, *table.notes, *binning.describe()))
 
 
 def infer(
@@ -110,7 +115,7 @@ def infer(
     >>> [round(answer.probability, 3) for answer in posterior.answers]
     [0.6, 0.871]
     """
-    model = load_model(model)
+    model = load_model(model, memory_gb=memory_gb)
     prior = _distribution(model, memory_gb)
     evidence = _evidence(given, prior)
     texts = _texts(queries, "query")
@@ -150,7 +155,8 @@ def independence(
     >>> independence("toothache", ["toothache", "catch"], ["cavity"]).independent
     True
     """
-    model, variables, conditions = load_model(model), labels(variables), labels(conditions)
+    model = load_model(model, memory_gb=memory_gb)
+    variables, conditions = labels(variables), labels(conditions)
     if len(variables) < 2:
         raise InputError("independence needs two variables or more", "write them like: a, b | c")
     evidence = _evidence(given, _distribution(model, memory_gb))

@@ -21,7 +21,7 @@ from pci_bridge.comparison.methods import Effort, Models, compare_models
 from pci_bridge.comparison.results import Comparison, Sweep
 from pci_bridge.comparison.scenario import Question, Scenario, Wording
 from pci_bridge.comparison.sweep import answers_at, is_logarithmic
-from pci_bridge.translation.choices import WORLDS, Choices
+from pci_bridge.translation.choices import FOR_TABLES, FOR_WORLDS, WORLDS, Choices
 from pci_bridge.translation.routes import AnyModel
 from sp_reasoner.corpus import Corpus
 from sp_reasoner.errors import InputError, Place
@@ -84,12 +84,13 @@ def compare(
         raise InputError("there is evidence but no question", "say what to ask with --ask")
     if subject is None and ask:
         raise InputError("there is no model to ask", "name a corpus, a network or a table")
+    choices = Choices(target, labels(ignore), bins, parent_joints, worlds, seed, memory_gb)
     if not ask:
         subjects = [subject] if subject is not None else _bundled_scenarios()
-        models = [scenario_models(_scenario(each, encoding)) for each in subjects]
+        models = [scenario_models(_scenario(each, encoding), memory_gb) for each in subjects]
+        choices.allow("a scenario")
         return Comparison([compare_models(each, effort) for each in models])
     assert subject is not None
-    choices = Choices(target, labels(ignore), bins, parent_joints, worlds, seed, memory_gb)
     compared = compare_models(_asked(subject, ask, given, choices, encoding), effort)
     for answer in compared.answers:
         sp, clash = answer.figures["sp"], answer.figures["bayes"].clash
@@ -120,7 +121,7 @@ def sweep(
     exact = [calculate(str(value), {}, Place("<sweep>")) for value in values]
     if not exact:
         raise InputError(f"there are no values for {count!r}", "give at least one")
-    compared = compare_models(scenario_models(scenario), effort)
+    compared = compare_models(scenario_models(scenario, memory_gb), effort)
     job = scenario, count, effort
     answers = run_jobs(answers_at, job, exact, jobs=jobs, executor=executor, progress=progress)
     swept = Sweep(count, list(map(decimal, exact)), list(answers), is_logarithmic(exact))
@@ -146,23 +147,35 @@ def _scenario(subject: Subject, encoding: str) -> Scenario:
 def _asked(
     subject: Subject, ask: Sequence[str], given: tuple[str, ...], choices: Choices, encoding: str
 ) -> Models:
-    model: AnyModel | Scenario
-    if isinstance(subject, str | os.PathLike):
-        path = locate(subject, "patterns", "networks", "tables", "scenarios")
-        is_scenario = path.suffix.lower() == ".toml"
-        name = path.stem
-        model = _scenario(path, encoding) if is_scenario else read_model(path, None, encoding)
-    else:
-        name, model = "comparison", subject
+    if not isinstance(subject, str | os.PathLike):
+        return _translated("comparison", subject, ask, given, choices)
+    path = locate(subject, "patterns", "networks", "tables", "scenarios")
+    if path.suffix.lower() == ".toml":
+        return _translated(path.stem, _scenario(path, encoding), ask, given, choices)
+    model = read_model(path, None, encoding, choices.memory_gb)
+    return evolve(_translated(path.stem, model, ask, given, choices), files=(str(path),))
+
+
+def _translated(
+    name: str,
+    model: AnyModel | Scenario,
+    ask: Sequence[str],
+    given: tuple[str, ...],
+    choices: Choices,
+) -> Models:
     match model:
         case Scenario():
+            choices.allow("a scenario")
             wordings = [Wording(each, given) for each in ask]
             questions = tuple(Question(each, each, each, each) for each in wordings)
-            return scenario_models(evolve(model, questions=questions))
+            return scenario_models(evolve(model, questions=questions), choices.memory_gb)
         case Corpus():
+            choices.allow("a corpus")
             return corpus_models(name, model, ask, given, choices)
         case Network():
+            choices.allow("a network", "parent_joints", *FOR_WORLDS)
             return network_models(name, model, ask, given, choices)
         case DataTable():
+            choices.allow("a table", *FOR_TABLES)
             return table_models(name, model, ask, given, choices)
     raise InputError("a knowledge base has no translation into patterns", "ask it with spr maxent")

@@ -69,7 +69,7 @@ def convert(
     if isinstance(source, str | os.PathLike):
         path = locate(source, "patterns", "knowledge", "networks", "tables")
         protect_inputs(output, [path])
-        source = read_model(path, format, encoding)
+        source = read_model(path, format, encoding, memory_gb)
     choices = Choices(target, labels(ignore), bins, parent_joints, worlds, seed, memory_gb)
     translated = translate(source, ending, choices)
     text, content = _written(translated.model, list(map(visible, translated.assumptions)))

@@ -10,11 +10,17 @@ import numpy as np
 from pci_bridge.api.bayes import load_table
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import labels, look_up, positions_of
-from pci_bridge.evaluation.cases import Cases, cases_of, in_name_order, row_for_each_case
-from pci_bridge.evaluation.folds import Experiment, run_folds, stratified_folds
+from pci_bridge.evaluation.folds import (
+    Experiment,
+    in_name_order,
+    row_for_each_case,
+    run_folds,
+    stratified_folds,
+)
 from pci_bridge.evaluation.methods import METHODS
 from pci_bridge.evaluation.results import Evaluation
 from pci_bridge.evaluation.scores import score
+from pci_bridge.translation.preparation import Labelled, labelled_by
 from sp_reasoner.errors import InputError
 from sp_reasoner.files import Source
 from sp_reasoner.jobs import Progress, run_jobs
@@ -54,7 +60,7 @@ def evaluate(
         raise InputError(f"the target {target!r} is also ignored", "do not ignore it")
     if seed < 0:
         raise InputError(f"the seed cannot be {seed}", "give 0 or more")
-    cases = cases_of(row_for_each_case(table, memory_gb).without(ignore), target, bins)
+    cases = labelled_by(row_for_each_case(table, memory_gb).without(ignore), target, bins)
     classes = cases.table.codes[:, cases.table.index(target)]
     _require_something_to_learn(cases)
     folds = min(FOLDS, len(classes)) if folds is None else folds
@@ -68,7 +74,7 @@ def evaluate(
     truths = [classes[fold_of == fold] for fold in range(folds)]
     scores = {name: score([each[name] for each in outcomes], truths) for name in experiment.methods}
     counted = () if table.weights is None else ("Each row is as many cases as its count says.",)
-    notes = (*counted, *cases.notes, *experiment.describe())
+    notes = (*cases.notes, *counted, *experiment.describe())
     name = PurePath(table.source).name
     return Evaluation(name, cases.target, len(classes), folds, seed, scores, notes)
 
@@ -78,7 +84,7 @@ def _methods(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for at, name in enumerate(METHODS) if at in chosen or not chosen)
 
 
-def _require_something_to_learn(cases: Cases) -> None:
+def _require_something_to_learn(cases: Labelled) -> None:
     if len(cases.table.columns) < 2:
         problem = f"no column is left to predict {cases.target!r} from"
         raise InputError(problem, " ".join(cases.notes) or "ignore fewer columns")

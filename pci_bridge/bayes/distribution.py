@@ -90,8 +90,9 @@ def joint_distribution(table: DataTable, memory_gb: float = MEMORY_GB) -> Distri
             Factor((row, at), np.where(codes[:, [at]] == np.arange(states), 0, -np.inf))
             for at, states in enumerate(shape)
         ]
-    notes = (
-        [f"The probabilities are frequencies in {table.cases:,.12g} cases."] if table.cases else []
-    )
-    notes += [f"A missing value counts as the state {MISSING}."] if gaps.any() else []
+    notes = list(table.notes)
+    if table.cases:
+        notes.append(f"The probabilities are frequencies in {table.cases:,.12g} cases.")
+    if gaps.any():
+        notes.append(f"A missing value counts as the state {MISSING}.")
     return Distribution(columns, tables, table.source, tuple(notes), table.cases)

@@ -18,11 +18,13 @@ from pci_bridge.bayes.variables import (
     positions_of,
     require_distinct,
 )
-from pci_bridge.factors.arrays import Floats, log
+from pci_bridge.factors.arrays import Floats
 from pci_bridge.factors.queries import Factor
 from sp_reasoner.errors import InputError
 
 ROW_HINT = "probabilities lie between 0 and 1, and sum to 1"
+_ROUNDING = 1e-14
+"""A row that sums this near to 1 keeps its digits."""
 
 
 def first_bad_row(rows: Floats) -> tuple[int, str] | None:
@@ -33,9 +35,9 @@ def first_bad_row(rows: Floats) -> tuple[int, str] | None:
     if good.all():
         return None
     at = int(good.argmin())
-    return at, f"has the negative number {least[at]:g}" if least[
-        at
-    ] < 0 else f"sums to {sums[at]:g}"
+    if least[at] < 0:
+        return at, f"has the negative number {least[at]:g}"
+    return at, f"sums to {sums[at]:g}"
 
 
 def _as_table(values: ArrayLike) -> Floats:
@@ -64,10 +66,11 @@ class Node(Column):
             problem = f"the rows of {self.name!r} do not have {len(self.states)} numbers"
             raise InputError(problem, "give a probability for each state")
         rows = self.table.reshape(-1, len(self.states))
-        if bad := first_bad_row(rows):
-            raise InputError(f"row {bad[0] + 1} of {self.name!r} {bad[1]}", ROW_HINT)
-        sums = rows.sum(axis=1, keepdims=True)
-        rows /= np.where(np.abs(sums - 1) > 1e-14, sums, 1)  # a row that is right keeps its digits
+        if not all(abs(sum(row) - 1) <= _ROUNDING and min(row) >= 0 for row in rows.tolist()):
+            if bad := first_bad_row(rows):
+                raise InputError(f"row {bad[0] + 1} of {self.name!r} {bad[1]}", ROW_HINT)
+            sums = rows.sum(axis=1, keepdims=True)
+            rows /= np.where(np.abs(sums - 1) > _ROUNDING, sums, 1)
         self.table.flags.writeable = False
 
 
@@ -97,11 +100,10 @@ class Network:
             raise InputError("the network has no variables", "declare at least one")
         require_distinct((node.name for node in self.nodes), "variable")
         for node in self.nodes:
-            shape = tuple(len(self.nodes[each].states) for each in self.family(node))
+            shape = tuple([len(self.nodes[each].states) for each in self.family(node)])
             if node.table.shape != shape:
                 problem = f"the table of {node.name!r} has shape {node.table.shape}, not {shape}"
                 raise InputError(problem, "nest it by parent, with a row innermost")
-
         if cycle := find_cycle(self.nodes):
             raise InputError(f"the network has the cycle {' -> '.join(cycle)}", "remove one arc")
 
@@ -130,7 +132,8 @@ class Network:
 
     @cached_property
     def factors(self) -> tuple[Factor, ...]:
-        return tuple(Factor(self.family(node), log(node.table)) for node in self.nodes)
+        with np.errstate(divide="ignore"):
+            return tuple(Factor(self.family(node), np.log(node.table)) for node in self.nodes)
 
     @cached_property
     def distribution(self) -> Distribution:

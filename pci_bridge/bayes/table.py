@@ -21,12 +21,15 @@ class DataTable:
     """`codes` holds the index of each cell's state, or -1 where it is missing.
 
     With `weights`, which are counts or probabilities, the rows are a joint distribution.
+    `notes` say what the reader skipped or reinterpreted, and results repeat them.
     """
 
     columns: tuple[Column, ...]
     codes: Ints = field(eq=_SAME_ARRAY, hash=False, repr=False)
     weights: Floats | None = field(default=None, eq=_SAME_ARRAY, hash=False, repr=False)
     source: str = field(default="table", eq=False)
+    notes: tuple[str, ...] = field(default=(), eq=False, repr=False)
+    weight_column: str | None = field(default=None, eq=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
         require_distinct(self.names, "column")
@@ -89,6 +92,9 @@ class DataTable:
 
     def index(self, name: str) -> int:
         """The position of a column."""
+        if name == self.weight_column and name not in self._positions:
+            problem = f"the column {name!r} weighs the rows, so it is not a variable"
+            raise InputError(problem, "rename it in the file to make it one")
         return look_up(label(name), self._positions, "column")
 
     def take(self, rows: Ints | Sequence[int]) -> "DataTable":

@@ -9,6 +9,7 @@ from pci_bridge.bayes.network import Network
 from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
 from pci_bridge.cli.output import report
 from sp_reasoner.errors import InputError
+from sp_reasoner.files import locate
 from sp_reasoner.limits import MEMORY_GB
 
 
@@ -57,11 +58,14 @@ def command(
       spr bayes toothache --query "cavity or toothache" --query "cavity | catch"
       spr bayes toothache --independent "toothache, catch | cavity"
     """
-    if smoothing is not None and target is None:
-        raise InputError("--smoothing is for naive Bayes", "name the class with --target")
+    if target is None and (smoothing is not None or bins != 5):
+        raise InputError(
+            "--smoothing and --bins are for naive Bayes", "name the class with --target"
+        )
     if query and independent is not None:
         raise InputError("--query and --independent are separate questions", "ask one at a time")
-    loaded = load_model(model, encoding=encoding)
+    path = locate(model, "networks", "tables")
+    loaded = load_model(path, encoding=encoding, memory_gb=memory)
     if isinstance(loaded, Network):
         if target is not None or ignore:
             raise InputError("--target and --ignore are for tables", "ask a network with --query")
@@ -73,13 +77,13 @@ def command(
         loaded = loaded.without(ignore or ())
     if independent is None:
         queries = query or ([] if target is None else [target])
-        report(infer(loaded, given or (), queries, memory_gb=memory), as_json, out, [model])
+        report(infer(loaded, given or (), queries, memory_gb=memory), as_json, out, [path])
     else:
         variables, _, conditions = independent.partition("|")
         tested = independence(
             loaded, _names(variables), _names(conditions), given or (), memory_gb=memory
         )
-        report(tested, as_json, out, [model])
+        report(tested, as_json, out, [path])
 
 
 def _names(listed: str) -> list[str]:

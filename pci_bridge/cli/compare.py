@@ -9,7 +9,7 @@ from pci_bridge.cli.options import AsJson, Direction, Encoding, Jobs, Memory, Ou
 from pci_bridge.cli.output import progress_bar, report
 from pci_bridge.cli.translation_options import Bins, Ignore, ParentJoints, Seed, Target, Worlds
 from pci_bridge.comparison.sweep import parse_sweep
-from pci_bridge.translation.choices import WORLDS
+from pci_bridge.translation.choices import WORLDS, Choices
 from sp_reasoner.errors import InputError
 from sp_reasoner.limits import MEMORY_GB
 from sp_reasoner.text import tidy
@@ -78,6 +78,7 @@ def command(
     elif subject is None or ask or given:
         raise InputError("--sweep varies a scenario's count", "name one scenario, without --ask")
     else:
+        Choices(target, tuple(ignore or ()), bins, parent_joints, worlds, seed).allow("a scenario")
         with progress_bar("Sweeping") as progress:
             result = api.sweep(
                 subject,
@@ -88,4 +89,5 @@ def command(
                 jobs=jobs,
                 progress=progress,
             )
-    report(result, as_json, out, [subject] if subject else [], direction)
+    inputs = [file for scenario in result.scenarios for file in scenario.files]
+    report(result, as_json, out, inputs, direction)

@@ -1,7 +1,9 @@
 """All three models from one: a corpus, a network or a table."""
 
 from collections.abc import Sequence
+from math import inf
 
+import numpy as np
 from attrs import evolve
 
 from pci_bridge.bayes.distribution import Distribution
@@ -24,6 +26,9 @@ from pci_bridge.translation.table import Classified
 from pci_bridge.translation.translated import Translated
 from sp_reasoner.corpus import Corpus, as_symbols
 from sp_reasoner.text import Text
+
+_ENOUGH_ROWS = 30
+"""The share of fewer rows than this is marked as an estimate."""
 
 
 def corpus_models(
@@ -65,6 +70,8 @@ def network_models(
     rows = network_knowledge(network, False, choices.memory_gb)
     joined = choices.parent_joints and network_knowledge(network, True, choices.memory_gb)
     worlds = network_worlds(network, choices.worlds, choices.seed, choices.memory_gb)
+    if worlds.model.weights is None:
+        questions = [_with_sample(each, worlds.model, "sampled worlds") for each in questions]
     return Models(
         name,
         questions,
@@ -90,6 +97,8 @@ def table_models(
         evolve(posed, nearest=_nearest(rows.model, posed))
         for posed in _questions(network.model.distribution, ask, given)
     ]
+    if rows.model.cases is not None:
+        questions = [_with_sample(each, rows.model, "rows", _ENOUGH_ROWS) for each in questions]
     patterns = _patterns(rows, questions)
     return Models(name, questions, patterns, classified.knowledge(), network, exclusive=True)
 
@@ -129,6 +138,22 @@ def _patterns(cases: Translated[DataTable], questions: Sequence[Posed]) -> Trans
     return row_patterns(Translated(cases.model.without(unnamed), assumptions))
 
 
+def _with_sample(posed: Posed, table: DataTable, kind: str, enough: float = inf) -> Posed:
+    """Say how many cases hold the evidence, unless they are `enough`."""
+    if not (observations := posed.bayes and _observations(posed.bayes)):
+        return posed
+    holds = np.ones(len(table), bool)
+    for each in observations[1:]:
+        at = table.index(each.atom.predicate)
+        holds &= table.codes[:, at] == table.columns[at].states.index(each.value)
+    count = holds.sum() if table.weights is None else table.weights[holds].sum()
+    if count >= enough:
+        return posed
+    return evolve(
+        posed, sample=f"The evidence is in {count:,.12g} of the {table.cases:,.12g} {kind}."
+    )
+
+
 def _nearest(table: DataTable, posed: Posed) -> Figure | None:
     """The evidence as a noisy copy of a row: each value that differs costs a substitution."""
     if not (observations := posed.bayes and _observations(posed.bayes)):
@@ -138,4 +163,6 @@ def _nearest(table: DataTable, posed: Posed) -> Figure | None:
     if not given or asked.atom.predicate in given:
         return None
     note = f"SP message reads it as a noisy copy of a row, at {PRICE:g} bits a change."
-    return Figure(noisy_copy_shares(table, asked.atom.predicate, given)[asked.value], note)
+    return Figure(
+        noisy_copy_shares(table, asked.atom.predicate, given)[asked.value], note, ("partial",)
+    )

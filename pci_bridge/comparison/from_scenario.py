@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import partial
 from typing import TypeVar
 
 from pci_bridge.bayes.distribution import Distribution
@@ -19,6 +20,7 @@ from pci_bridge.logic.signature import Signature
 from pci_bridge.translation.translated import Translated
 from sp_reasoner.corpus import Corpus, as_symbols
 from sp_reasoner.errors import InputError, Place, did_you_mean
+from sp_reasoner.limits import MEMORY_GB
 from sp_reasoner.loading import parse_corpus
 from sp_reasoner.text import Text
 
@@ -27,12 +29,12 @@ _Model = TypeVar("_Model")
 _NEVER_SEEN = re.compile(r"^.*\s\(0\)[ \t]*(//.*)?$", re.MULTILINE)
 
 
-def scenario_models(scenario: Scenario) -> Models:
+def scenario_models(scenario: Scenario, memory_gb: float = MEMORY_GB) -> Models:
     """Fill in the counts, read the three models, and put each question in their terms."""
     values = scenario.values()
     corpus = _read(scenario.corpus, _corpus, values)
     knowledge = _read(scenario.knowledge, parse_knowledge, values, form=str)
-    network = _read(scenario.network, parse_bif, values)
+    network = _read(scenario.network, partial(parse_bif, memory_gb=memory_gb), values)
     questions = [
         _posed(
             question,
@@ -42,7 +44,11 @@ def scenario_models(scenario: Scenario) -> Models:
         )
         for question in scenario.questions
     ]
-    return Models(scenario.name, questions, corpus, knowledge, network, scenario.semantics)
+    templates = scenario.corpus, scenario.knowledge, scenario.network
+    files = tuple(each.text.source for each in templates if each)
+    return Models(
+        scenario.name, questions, corpus, knowledge, network, scenario.semantics, files=files
+    )
 
 
 def _read(

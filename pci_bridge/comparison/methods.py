@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, partial
+from math import floor, log10
 
 from attrs import frozen
 
@@ -32,7 +33,8 @@ class Posed:
     """A question in each method's terms.
 
     A method without one gives no figure, and `remark` says why. `nearest` is the `message` coding's
-    answer where no pattern holds all the evidence.
+    answer where no pattern holds all the evidence. `sample` says what SP's figures rest on, where
+    that makes them estimates.
     """
 
     shown: Wording
@@ -41,6 +43,7 @@ class Posed:
     bayes: Query | None
     remark: str = ""
     nearest: Figure | None = None
+    sample: str = ""
 
 
 @frozen
@@ -48,7 +51,7 @@ class Models:
     """Three models of one situation, any of which may be absent.
 
     `exclusive` says that each pattern is a whole case. `weaker` is part of the knowledge base,
-    whose answer is noted where it differs.
+    whose answer is noted where it differs. `files` are those that the models were read from.
     """
 
     name: str
@@ -59,6 +62,7 @@ class Models:
     semantics: Semantics = "aggregating"
     exclusive: bool = False
     weaker: KnowledgeBase | None = None
+    files: tuple[str, ...] = ()
 
     def assumptions(self) -> list[str]:
         """Each assumption once, after the methods that make it."""
@@ -91,14 +95,15 @@ def compare_models(models: Models, effort: Effort, *, strict: bool = True) -> Co
         if models.network and posed.bayes:
             figures["bayes"] = _bayes(models.network.model, posed.bayes, effort)
         if models.corpus and posed.sp:
-            figures |= _sp(search, posed.sp, bounds)
+            figures |= _sp(search, posed.sp, bounds, posed.sample)
             diagrams = list(_diagrams(search, posed.sp))
             if posed.nearest and not diagrams:
                 figures["sp_message"] = posed.nearest
         answers.append(Answer(posed.shown, figures, bounds, diagrams))
-    return Compared(models.name, answers, models.assumptions(), _listing(models))
+    return Compared(models.name, answers, models.assumptions(), _listing(models), models.files)
 
 
+_Bounds = tuple[float, float] | None
 _Search = Callable[[tuple[str, ...], Coding], Alignments]
 
 
@@ -115,7 +120,7 @@ def _search(models: Models, effort: Effort, given: tuple[str, ...], coding: Codi
     )
 
 
-def _sp(search: _Search, wording: Wording, bounds: tuple[float, float] | None) -> dict[str, Figure]:
+def _sp(search: _Search, wording: Wording, bounds: _Bounds, sample: str) -> dict[str, Figure]:
     if not wording.given:
         return {"sp": Figure(note="SP needs evidence: with no New there is nothing to align.")}
     sp61, message = search(wording.given, "sp61"), search(wording.given, "message")
@@ -125,21 +130,22 @@ def _sp(search: _Search, wording: Wording, bounds: tuple[float, float] | None) -
         "sp_message": (message, message.symbols_specific),
     }
     return {
-        method: _share(found, symbols.get(wording.ask, 0.0), bounds)
+        method: _share(found, symbols.get(wording.ask, 0.0), bounds, sample)
         for method, (found, symbols) in shares.items()
     }
 
 
-def _share(found: Alignments, share: float, bounds: tuple[float, float] | None) -> Figure:
+def _share(found: Alignments, share: float, bounds: _Bounds, sample: str) -> Figure:
     if not found.symbols:
-        return Figure(note="No alignment accounts for the evidence.")
+        return Figure(note=f"No alignment accounts for the evidence. {sample}")
     lower, upper = bounds or (0, 1)
     doubts: dict[Doubt, bool] = {
         "outside_bounds": not lower - _TOLERANCE <= share <= upper + _TOLERANCE,
         "pruned": not found.complete,
         "partial": bool(found.unexplained),
+        "sampled": bool(sample),
     }
-    return Figure(share, doubts=tuple(doubt for doubt, holds in doubts.items() if holds))
+    return Figure(share, sample, tuple(doubt for doubt, holds in doubts.items() if holds))
 
 
 def _diagrams(search: _Search, wording: Wording) -> Iterator[Diagram]:
@@ -176,7 +182,7 @@ class _MaximumEntropy:
                 raise
             return f"Maximum entropy has no figure: {error}."
 
-    def answer(self, query: Query) -> tuple[Figure, tuple[float, float] | None]:
+    def answer(self, query: Query) -> tuple[Figure, _Bounds]:
         if isinstance(self.fitted, str):
             return Figure(note=self.fitted), None
         value = self.fitted.probability(query)
@@ -185,7 +191,7 @@ class _MaximumEntropy:
         bounds, remark = self._bounds(self.fitted, query)
         return Figure(value, f"{self._contrast(query, value)} {remark}".strip()), bounds
 
-    def _bounds(self, model: Model, query: Query) -> tuple[tuple[float, float] | None, str]:
+    def _bounds(self, model: Model, query: Query) -> tuple[_Bounds, str]:
         if self.effort.bounds is False:
             return None, ""
         if self.effort.bounds is None and model.solution.backend.cost > _QUICK_BOUNDS:
@@ -199,7 +205,8 @@ class _MaximumEntropy:
         other = self.weaker.probability(query) if isinstance(self.weaker, Model) else None
         if other is None or abs(other - value) <= _TOLERANCE:
             return ""
-        return f"From the network's rows alone, maximum entropy gives {number(other)}."
+        digits = max(4, 1 - floor(log10(abs(other - value))))  # enough to show the difference
+        return f"From the network's rows alone, maximum entropy gives {number(other, digits)}."
 
 
 def _bayes(network: Network, query: Query, effort: Effort) -> Figure:

@@ -25,7 +25,7 @@ from sp_reasoner.views.document import (
 )
 from sp_reasoner.views.result import Json, Result
 
-Doubt: TypeAlias = Literal["outside_bounds", "pruned", "partial"]
+Doubt: TypeAlias = Literal["outside_bounds", "pruned", "partial", "sampled"]
 
 METHODS = {
     "sp": "SP",
@@ -38,6 +38,7 @@ _MARKS: dict[Doubt, tuple[str, str]] = {
     "outside_bounds": ("!", "lies outside the bounds that the knowledge base allows."),
     "pruned": ("~", "comes from a pruned search, which may have missed alignments."),
     "partial": ("*", "rests on alignments that leave part of the evidence unexplained."),
+    "sampled": ("?", "is an estimate, from a sample of worlds or from few rows."),
 }
 _READING = (
     "SP's figures are shares of a reference set of alignments, not posterior probabilities. "
@@ -122,8 +123,8 @@ class Sweep:
             yield Table([self.count, *_HEADINGS], rows, title)
             yield from _remarks([(f"At {value:.10g}", answer) for value, answer in points])
             curves = [
-                Curve(label, self.values, [answer[method] for answer in answers])
-                for method, label in METHODS.items()
+                Curve(_label(method, answers), self.values, [answer[method] for answer in answers])
+                for method in METHODS
             ]
             yield Plot(title, self.count, "probability", curves, self.logarithmic)
 
@@ -136,6 +137,7 @@ class Compared:
     answers: Sequence[Answer]
     assumptions: Sequence[str]
     conditionals: Sequence[str] = field(default=(), repr=False)
+    files: Sequence[str] = field(default=(), eq=False, repr=False)
     sweep: Sweep | None = None
 
     def to_json(self) -> Json:
@@ -170,7 +172,7 @@ class Compared:
         return Section(self.name, blocks)
 
     def _opened(self, answer: Answer) -> Iterator[Block]:
-        values = [(label, answer[method]) for method, label in METHODS.items()]
+        values = [(_label(method, [answer]), answer[method]) for method in METHODS]
         yield Bars(str(answer.question), values, answer.bounds)
         conditionals = [Verbatim("\n".join(self.conditionals))] if self.conditionals else []
         yield Details("Alignments and conditionals", [*answer.diagrams, *conditionals])
@@ -179,6 +181,13 @@ class Compared:
         """Questions with the same evidence have the same alignments."""
         best = {each.question.given: each.diagrams[0] for each in self.answers if each.diagrams}
         return list(best.values())
+
+
+def _label(method: str, answers: Sequence[Answer]) -> str:
+    """A picture has no key to the marks, so the name of a bar or curve carries its doubts."""
+    doubts = {doubt for answer in answers for doubt in answer.figures[method].doubts}
+    named = ", ".join(sorted(doubts - {"outside_bounds"}))
+    return f"{METHODS[method]} ({named})" if named else METHODS[method]
 
 
 def _remarks(answers: Sequence[tuple[str, Answer]]) -> Iterator[Paragraph]:

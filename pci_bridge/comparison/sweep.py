@@ -63,7 +63,8 @@ def answers_at(
     for value in values:
         changed = scenario.with_count(count, value)
         try:
-            answered.append(compare_models(scenario_models(changed), effort, strict=False).answers)
+            models = scenario_models(changed, effort.memory_gb)
+            answered.append(compare_models(models, effort, strict=False).answers)
         except ReasonerError as error:
             figures = dict.fromkeys(METHODS, Figure(note=f"There are no figures: {error}."))
             answered.append([Answer(each.shown, figures) for each in scenario.questions])

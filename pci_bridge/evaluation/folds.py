@@ -1,21 +1,62 @@
 """Cross-validation: every method meets the same folds, and learns only from the training rows."""
 
 from collections.abc import Sequence
+from itertools import compress
 from time import perf_counter
 from typing import TypeAlias
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from pci_bridge.bayes.binning import fit_binning
 from pci_bridge.bayes.table import DataTable
-from pci_bridge.evaluation.cases import describe_gaps, forget_unseen, mark_missing
+from pci_bridge.bayes.variables import Column
 from pci_bridge.evaluation.methods import METHODS, Prediction, Split
 from pci_bridge.factors.arrays import Ints
+from pci_bridge.translation.preparation import describe_gaps, mark_missing
 from sp_reasoner.errors import InputError
+from sp_reasoner.limits import MEMORY_GB, require_memory
+
+_BYTES_PER_CELL = 64
 
 Outcome: TypeAlias = dict[str, tuple[Prediction, float]]
 """For one fold, each method's prediction and the seconds that it took."""
+
+
+def in_name_order(table: DataTable) -> DataTable:
+    """The columns sorted, so that their order in a file breaks no tie."""
+    order = [table.index(name) for name in sorted(table.names)]
+    columns = tuple(table.columns[each] for each in order)
+    return evolve(table, columns=columns, codes=table.codes[:, order])
+
+
+def row_for_each_case(table: DataTable, memory_gb: float = MEMORY_GB) -> DataTable:
+    """A table of counts with each row repeated that often, so that folds can share its cases."""
+    if table.weights is None:
+        return table
+    if np.any(table.weights % 1):
+        problem = f"{table.source} weighs its rows by numbers that are not counts of cases"
+        raise InputError(problem, "give whole counts, or rename that column if it is an attribute")
+    cases = table.weights.sum()
+    needed = cases * len(table.columns) * _BYTES_PER_CELL
+    require_memory(needed, memory_gb, f"a row for each of {cases:,.0f} cases")
+    return evolve(table, codes=table.codes.repeat(table.weights.astype(int), axis=0), weights=None)
+
+
+def forget_unseen(train: DataTable, test: DataTable, target: str) -> tuple[DataTable, DataTable]:
+    """Both tables with only the attribute values that `train` has. Any other is unobserved, -1."""
+    columns, codes = list(train.columns), (train.codes.copy(), test.codes.copy())
+    for index, column in enumerate(train.columns):
+        seen = np.bincount(train.codes[:, index], minlength=len(column.states)) > 0
+        if column.name != target and not seen.all():
+            renumbered = np.where(seen, np.cumsum(seen) - 1, -1)
+            columns[index] = Column(column.name, tuple(compress(column.states, seen)))
+            for each in codes:
+                each[:, index] = renumbered[each[:, index]]
+    return (
+        evolve(train, columns=tuple(columns), codes=codes[0]),
+        evolve(test, columns=tuple(columns), codes=codes[1]),
+    )
 
 
 def stratified_folds(labels: Ints, folds: int, rng: np.random.Generator) -> Ints:

@@ -7,14 +7,14 @@ from attrs import frozen
 
 from pci_bridge.bayes.naive import naive_bayes
 from pci_bridge.bayes.table import DataTable
-from pci_bridge.evaluation.chow_liu import chow_liu_parents
 from pci_bridge.evaluation.copies import Rows
-from pci_bridge.evaluation.translate import tree_knowledge
 from pci_bridge.factors.arrays import Floats
 from pci_bridge.factors.queries import row_posteriors
 from pci_bridge.logic.formulas import Atom
 from pci_bridge.logic.knowledge import KnowledgeBase
 from pci_bridge.maxent.engine import maximise_entropy
+from pci_bridge.translation.chow_liu import chow_liu_parents
+from pci_bridge.translation.tree import tree_knowledge
 
 
 @frozen

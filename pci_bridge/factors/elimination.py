@@ -177,7 +177,7 @@ def _plan(
 
 def _refuse(clique: frozenset[int], estimate_bytes: int, memory_gb: float) -> None:
     try:
-        work = f"a junction tree with a clique of {len(clique)} variables"
+        work = f"just the start of a junction tree, with a clique of {len(clique)} variables,"
         require_memory(estimate_bytes, memory_gb, work)
     except TooLarge as error:
         wide = TooWide(error.problem, error.hint)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import product
-from math import prod
+from itertools import filterfalse, product
+from math import isfinite, prod
 
 import numpy as np
 from attrs import Factory, define
@@ -11,7 +11,6 @@ from attrs import Factory, define
 from pci_bridge.bayes.network import ROW_HINT, Network, Node, find_cycle, first_bad_row
 from pci_bridge.bayes.table import is_number
 from pci_bridge.bayes.variables import Column, look_up, positions_of, require_distinct
-from pci_bridge.factors.arrays import Floats
 from pci_bridge.formats.bif_syntax import Statement, blocks, names, quoted
 from sp_reasoner.errors import InputError, ReasonerError
 from sp_reasoner.limits import MEMORY_GB, require_memory
@@ -23,9 +22,9 @@ _MOST_PARENTS = 60
 """NumPy's arrays have at most 64 axes."""
 
 
-def parse_bif(text: Text) -> Network:
+def parse_bif(text: Text, memory_gb: float = MEMORY_GB) -> Network:
     """The network of a file. Its blocks, and the rows in them, may come in any order."""
-    reader, parsed = _Reader(text), list(blocks(text))
+    reader, parsed = _Reader(text, memory_gb), list(blocks(text))
     with reader.locating():
         for heading, statements in parsed:
             if heading.head == "variable":
@@ -41,6 +40,7 @@ class _Reader:
     """An error is about the statement that starts at `offset`."""
 
     text: Text
+    memory_gb: float
     offset: int = 0
     columns: list[Column] = Factory(list)
     positions: dict[str, int] = Factory(dict)
@@ -63,8 +63,9 @@ class _Reader:
             raise InputError("a variable needs one name and one type", hint)
         if (name := found[0]) in self.positions:
             raise InputError(f"the variable {name!r} is declared twice", "rename or remove one")
-        self.offset, count = types[0].offset, int(types[0].head)
-        states = _listed(types[0].body, lambda states: len(states) == count)
+        size, _, listed = types[0].body.partition("{")
+        self.offset, count = types[0].offset, int(size.partition("]")[0])
+        states = _listed(listed, lambda states: len(states) == count)
         if len(states) != count:
             problem = f"{name!r} is declared with {count} states, but lists {len(states)}"
             raise InputError(problem, "correct the number or the list")
@@ -82,37 +83,67 @@ class _Reader:
         child, *parents = (self.columns[look_up(n, self.positions, "variable")] for n in family)
         if child.name in self.nodes:
             raise InputError(f"{child.name!r} has a second probability block", "keep one")
-        table = self._table(child, parents, rows)
-        self.nodes[child.name] = Node(child.name, child.states, family[1:], table)
+        self.nodes[child.name] = self._node(child, parents, rows)
         self.defined_at[child.name] = heading.offset
 
-    def _table(self, child: Column, parents: Sequence[Column], rows: Sequence[Statement]) -> Floats:
+    def _node(self, child: Column, parents: Sequence[Column], rows: Sequence[Statement]) -> Node:
         shape, width = [len(parent.states) for parent in parents], len(child.states)
-        require_memory((100 + 40 * width) * prod(shape), MEMORY_GB, "this table", "split it")
-        heading, states = self.offset, {each.name: positions_of(each.states) for each in parents}
-        given: dict[int, tuple[list[float], int]] = {}  # by index: the row, and where it is written
-        for row in rows:
-            self.offset = row.offset
-            for index, values in _entries(row, states, prod(shape), width):
-                if given.setdefault(index, (values, row.offset))[1] != row.offset:
-                    raise InputError(f"a row of {child.name!r} is given twice", "remove one")
+        require_memory((250 + 40 * width) * prod(shape), self.memory_gb, "this table")
+        heading, given = self.offset, self._rows(child, parents, rows)
         default = given.get(_DEFAULT, ([0.0] * width, heading))
-        found, offsets = zip(*[given.get(at, default) for at in range(prod(shape))], strict=True)
-        table = np.array(found)
-        if bad := first_bad_row(table):
-            which, self.offset = _row_name(child, parents, bad[0]), offsets[bad[0]]
-            if self.offset == heading:
-                raise InputError(f"{which} is missing", "add it, or a 'default' row")
-            raise InputError(f"{which} {bad[1]}", ROW_HINT)
-        return table.reshape(*shape, width)
+        found = [given.get(at, default) for at in range(prod(shape))]
+        table = np.array([values for values, _ in found])
+        try:
+            return Node(
+                child.name,
+                child.states,
+                [each.name for each in parents],
+                table.reshape(*shape, width),
+            )
+        except InputError:
+            if not (bad := first_bad_row(table)):
+                raise
+        which, self.offset = _row_name(child, parents, bad[0]), found[bad[0]][1]
+        if self.offset == heading:
+            raise InputError(f"{which} is missing", "add it, or a 'default' row")
+        raise InputError(f"{which} {bad[1]}", ROW_HINT)
+
+    def _rows(
+        self, child: Column, parents: Sequence[Column], rows: Sequence[Statement]
+    ) -> dict[int, tuple[list[float], int]]:
+        """By index: each row that is given, and where it is written."""
+        width, count = len(child.states), prod([len(parent.states) for parent in parents])
+        states = {parent.name: positions_of(parent.states) for parent in parents}
+        # Most rows are labelled just as we would write them, and need no parsing.
+        usual = positions_of(map(", ".join, product(*[map(quoted, s) for s in states.values()])))
+        given: dict[int, tuple[list[float], int]] = {}
+        for head, body, self.offset in rows:
+            if head == "(":
+                labels, _, written = body.rpartition(")")
+                index = usual[labels] if labels in usual else _row_index(labels, states)
+                entries = [(index, _numbers(written, width))]
+            elif head == "table":  # the child's state varies slowest
+                numbers = _numbers(body, count * width)
+                entries = [(index, numbers[index::count]) for index in range(count)]
+            else:
+                entries = [(_DEFAULT, _numbers(body, width))]
+            for index, values in entries:
+                if index in given:
+                    raise InputError(f"a row of {child.name!r} is given twice", "remove one")
+                given[index] = values, self.offset
+        return given
 
     def network(self) -> Network:
         for name, self.offset in self.declared_at.items():  # noqa: B020
             if name not in self.nodes:
                 raise InputError(f"{name!r} has no probabilities", "add a probability block")
-        if cycle := find_cycle(self.nodes.values()):
-            self.offset = self.defined_at[cycle[0]]
-        return Network([self.nodes[name] for name in self.positions], self.text.source)
+        nodes = [self.nodes[name] for name in self.positions]
+        try:
+            return Network(nodes, self.text.source)
+        except InputError:
+            if cycle := find_cycle(nodes):
+                self.offset = self.defined_at[cycle[0]]
+            raise
 
 
 def _listed(text: str, fits: Callable[[list[str]], bool]) -> list[str]:
@@ -122,19 +153,6 @@ def _listed(text: str, fits: Callable[[list[str]], bool]) -> list[str]:
         return by_commas
     by_spaces = names(text, spaces_separate=True)
     return by_spaces if fits(by_spaces) or '"' in text else by_commas
-
-
-def _entries(
-    row: Statement, states: Mapping[str, Mapping[str, int]], count: int, width: int
-) -> list[tuple[int, list[float]]]:
-    """The rows that a statement gives, each with its index."""
-    if row.head == "table":  # the child's state varies slowest
-        numbers = _numbers(row.body, count * width)
-        return [(index, numbers[index::count]) for index in range(count)]
-    if row.head == "default":
-        return [(_DEFAULT, _numbers(row.body, width))]
-    labels, _, written = row.body.rpartition(")")
-    return [(_row_index(labels, states), _numbers(written, width))]
 
 
 def _row_index(text: str, states: Mapping[str, Mapping[str, int]]) -> int:
@@ -149,14 +167,18 @@ def _row_index(text: str, states: Mapping[str, Mapping[str, int]]) -> int:
 
 def _numbers(text: str, count: int) -> list[float]:
     words = text.replace(",", " ").split()
-    for word in words:
-        if not is_number(word):
+    try:
+        numbers = list(map(float, words))
+    except ValueError:
+        numbers = []
+    if len(numbers) != count or "_" in text or not isfinite(sum(numbers)):
+        for word in filterfalse(is_number, words):
             hint = "write numbers like 0.25, and end each row with ';'"
             raise InputError(f"{word[:40]!r} is not a number", hint)
     if len(words) != count:
         hint = "give one for each state, with a point for decimals"
         raise InputError(f"{len(words)} numbers are given where {count} are needed", hint)
-    return list(map(float, words))
+    return numbers
 
 
 def _row_name(child: Column, parents: Sequence[Column], index: int) -> str:

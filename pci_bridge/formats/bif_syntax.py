@@ -2,27 +2,29 @@
 
 import re
 from collections.abc import Iterator
-
-from attrs import define, frozen
+from functools import lru_cache
+from typing import NamedTuple
 
 from sp_reasoner.errors import InputError
 from sp_reasoner.text import Text
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _COMMENT = r"//[^\n]*+|/\*.*?\*/"
+_SKIP = rf'(?:[\s;]++|{_COMMENT}|property\b(?:(?:[^;"]|{_QUOTED})*+|[^;\n]*+);)*+'
 _GAP = rf"(?:\s++|{_COMMENT})*+"
 _INSIDE = rf'(?:[^;{{}}"/]++|{_QUOTED}|{_COMMENT}|/(?!\*))*+'
+_TYPE_BODY = rf"\d++\s*\]{_GAP}\{{{_INSIDE}"
 
 
 def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.DOTALL | re.IGNORECASE)
 
 
-_SKIP = _pattern(rf'(?:[\s;]++|{_COMMENT}|property\b(?:(?:[^;"]|{_QUOTED})*+|[^;\n]*+);)*+')
-_HEAD = _pattern(rf"(network|variable|probability)\b({_INSIDE})\{{")
-_TYPE = _pattern(rf"type\b{_GAP}discrete{_GAP}\[\s*(\d{{1,9}})\s*\]{_GAP}\{{({_INSIDE})\}}")
-_ROW = _pattern(rf"(table\b|default\b|\()({_INSIDE})(?:;|(?=\}}))")
-_CLOSE = _pattern(r"\}")
+_NOTHING = _pattern(_SKIP)
+_HEAD = _pattern(rf"{_SKIP}(network|variable|probability)\b({_INSIDE})\{{")
+_TYPE = _pattern(rf"{_SKIP}(type)\b{_GAP}discrete{_GAP}\[\s*(?=\d{{1,9}}\s*\])({_TYPE_BODY})\}}")
+_ROW = _pattern(rf"{_SKIP}(table\b|default\b|\()({_INSIDE})(?:;|(?=\}}))")
+_CLOSE = _pattern(rf"{_SKIP}\}}")
 _UNCOMMENTED = _pattern(rf"({_QUOTED})|{_COMMENT}")
 _WORD = _pattern(rf'{_QUOTED}|[,|]|[^\s,|"]+')
 _NEEDS_CARE = _pattern(r'["|]|[^\s,]\s+[^\s,]')
@@ -35,50 +37,43 @@ _STATEMENTS = {
 }
 
 
-@frozen
-class Statement:
-    """`head` is a keyword, the "(" of a row, or the number of states of a type."""
+class Statement(NamedTuple):
+    """`head` is a keyword, or the "(" of a row. The body of a type is like `2 ] { yes, no`."""
 
     head: str
     body: str
     offset: int
 
 
-@define
-class _Cursor:
-    text: Text
-    offset: int = 0
-
-    def more(self) -> bool:
-        """Move on to the next thing that means something, if there is one."""
-        self.match(_SKIP)
-        return self.offset < len(self.text.content)
-
-    def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if found := pattern.match(self.text.content, self.offset):
-            self.offset = found.end()
-        return found
-
-    def statement(self, pattern: re.Pattern[str], expected: str) -> Statement:
-        if not (found := self.match(pattern)):
-            line = self.text.content[self.offset : self.offset + 40].partition("\n")[0]
-            problem = f"cannot read {line!r}" if line else "the file ends inside a block"
-            raise InputError(problem, f"expected {expected}", self.text.place(self.offset))
-        body = found[2]
-        if "/" in body:
-            body = _UNCOMMENTED.sub(lambda each: each[1] or " ", body)
-        return Statement(found[1].lower(), body.strip(), found.start())
-
-
 def blocks(text: Text) -> Iterator[tuple[Statement, list[Statement]]]:
     """The heading of each block, and the statements in its braces."""
-    cursor = _Cursor(text)
-    while cursor.more():
-        heading = cursor.statement(_HEAD, "'network', 'variable' or 'probability', then '{'")
-        statements = []
-        while not (cursor.more() and cursor.match(_CLOSE)):
-            statements.append(cursor.statement(*_STATEMENTS[heading.head]))
-        yield heading, statements
+    content, offset = text.content, 0
+    while heading := _HEAD.match(content, offset):
+        pattern, expected = _STATEMENTS[heading[1].lower()]
+        statements, offset = [], heading.end()
+        while found := pattern.match(content, offset):
+            statements.append(_statement(found))
+            offset = found.end()
+        if not (close := _CLOSE.match(content, offset)):
+            raise _unreadable(text, offset, expected)
+        offset = close.end()
+        yield _statement(heading), statements
+    if not _NOTHING.fullmatch(content, offset):
+        raise _unreadable(text, offset, "'network', 'variable' or 'probability', then '{'")
+
+
+def _statement(found: re.Match[str]) -> Statement:
+    head, body = found.groups()
+    if "/" in body:
+        body = _UNCOMMENTED.sub(lambda each: each[1] or " ", body)
+    return Statement(head.lower(), body.strip(), found.start(1))
+
+
+def _unreadable(text: Text, offset: int, expected: str) -> InputError:
+    offset = next(_NOTHING.finditer(text.content, offset)).end()
+    line = text.content[offset : offset + 40].partition("\n")[0]
+    problem = f"cannot read {line!r}" if line else "the file ends inside a block"
+    return InputError(problem, f"expected {expected}", text.place(offset))
 
 
 def names(listed: str, spaces_separate: bool = False) -> list[str]:
@@ -98,6 +93,7 @@ def names(listed: str, spaces_separate: bool = False) -> list[str]:
     return [" ".join(group) for group in groups if group]
 
 
+@lru_cache(maxsize=1024)
 def quoted(name: str) -> str:
     """A name as a file holds it.
 

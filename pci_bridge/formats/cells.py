@@ -33,10 +33,14 @@ class Cells:
     states: Sequence[str] = ()
 
 
-def build_table(columns: Sequence[Cells], source: str, decimal_commas: bool = False) -> DataTable:
+def build_table(
+    columns: Sequence[Cells], source: str, notes: Sequence[str] = (), decimal_commas: bool = False
+) -> DataTable:
     """The table of some columns, one of which may hold the rows' probabilities or counts."""
     columns = [each if each.states else _plain(each, decimal_commas) for each in columns]
     if _ends_in_totals(columns):
+        line = columns[0].place(len(columns[0].values) - 1).line
+        notes = [*notes, f"Line {line} is skipped as a row of totals."]
         columns = [evolve(each, values=each.values[:-1]) for each in columns]
     weighing = [each for each in columns if _is_weight(each)] if len(columns) > 1 else []
     if len(weighing) > 1:
@@ -44,7 +48,11 @@ def build_table(columns: Sequence[Cells], source: str, decimal_commas: bool = Fa
         raise InputError(problem, "remove or rename one", weighing[1].place(0))
     variables = [each for each in columns if each not in weighing]
     coded = [encode(each.name, each.values, each.states) for each in variables]
-    return DataTable.from_columns(coded, _weights(*weighing) if weighing else None, source)
+    table = DataTable.from_columns(coded, _weights(*weighing) if weighing else None, source)
+    name = weighing[0].name if weighing else None
+    if name:
+        notes = [*notes, f"The column {name!r} weighs the rows. Rename it if it is a variable."]
+    return evolve(table, notes=tuple(notes), weight_column=name)
 
 
 def _ends_in_totals(columns: Sequence[Cells]) -> bool:
@@ -62,7 +70,10 @@ def _ends_in_totals(columns: Sequence[Cells]) -> bool:
 
 def _plain(cells: Cells, decimal_commas: bool) -> Cells:
     """Numbers with decimal points and no grouping, and one spelling for `True` and `TRUE`."""
-    written = [each for each in dict.fromkeys(cells.values) if each.lower() not in _NO_NUMBER]
+    distinct = dict.fromkeys(cells.values)
+    if all(map(str.isdecimal, distinct)):
+        return cells
+    written = [each for each in distinct if each.lower() not in _NO_NUMBER]
     spelling = {each.lower(): each for each in reversed(written)}
     if spelling.keys() <= _TRUTHS and len(spelling) < len(written):
         return evolve(cells, values=[spelling.get(each.lower(), each) for each in cells.values])

@@ -15,11 +15,13 @@ from pci_bridge.formats.arff import is_arff, parse_arff
 from pci_bridge.formats.cells import Cells, build_table
 from sp_reasoner.errors import InputError, Place
 from sp_reasoner.text import Text
+from sp_reasoner.views.spreadsheet import unguarded
 
 Row: TypeAlias = tuple[int, list[str]]
 """A line number, and the cells that start on that line."""
 
 _DELIMITERS = ",;\t|"
+_COMMENTS = ("# ", "//")
 
 
 def parse_table(text: Text) -> DataTable:
@@ -27,7 +29,8 @@ def parse_table(text: Text) -> DataTable:
     if is_arff(text):
         return parse_arff(text)
     delimiter = max(_DELIMITERS, key=partial(_evenness, text))
-    header, rows = _header_and_body(list(_rows(text, delimiter)), text.source)
+    every_row = list(_rows(text, delimiter))
+    header, rows = _header_and_body(every_row, text.source)
 
     def place(column: int, row: int) -> Place:
         line = rows[row][0]
@@ -40,19 +43,32 @@ def parse_table(text: Text) -> DataTable:
         for at, (name, cells) in enumerate(zip(header[1], values, strict=True))
     ]
     named = _named(columns, Place(text.source, header[0]))
-    return build_table(named, text.source, decimal_commas=delimiter == ";")
+    notes = list(_skipped(every_row, header, rows))
+    if not columns[0].name and any(columns[0].values):
+        notes.append("The first column has no name, and is skipped as the rows' labels.")
+    return build_table(named, text.source, notes, decimal_commas=delimiter == ";")
+
+
+def _skipped(every_row: Sequence[Row], header: Row, body: Sequence[Row]) -> Iterator[str]:
+    """What is neither header nor body, apart from comments."""
+    above = [cells for line, cells in every_row if line < header[0]]
+    if not all(cells[0].startswith(_COMMENTS) for cells in above):
+        yield f"The header is line {header[0]}; what stands above it is skipped as a title."
+    if repeats := len(every_row) - len(above) - 1 - len(body):
+        yield f"Rows that repeat the header are skipped: {repeats:,}."
 
 
 def _rows(text: Text, delimiter: str) -> Iterator[Row]:
     """The rows that are not empty."""
     lines = io.StringIO(text.content, newline="\n")
     reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
+    has_apostrophes = "'" in text.content
     try:
         for cells in reader:
             if reader.line_num > line:  # an unclosed quote would swallow the rows after it
                 _check_quotes(cells, delimiter, Place(text.source, line))
             if any(stripped := list(map(str.strip, cells))):
-                yield line, stripped
+                yield line, list(map(unguarded, stripped)) if has_apostrophes else stripped
             line = reader.line_num + 1
     except csv.Error as error:
         place = Place(text.source, line)
@@ -104,7 +120,7 @@ def _header_and_body(rows: list[Row], source: str) -> tuple[Row, list[Row]]:
 
 
 def _is_title(cells: Sequence[str], usual_width: int) -> bool:
-    is_comment = cells[0].startswith(("# ", "//")) and _width(cells) != usual_width
+    is_comment = cells[0].startswith(_COMMENTS) and _width(cells) != usual_width
     return is_comment or 2 * sum(map(bool, cells)) <= usual_width > _width(cells)
 
 

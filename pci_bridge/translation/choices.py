@@ -1,20 +1,20 @@
 """What a user may decide about a translation."""
 
-from collections.abc import Sequence
-
-from attrs import frozen
+from attrs import fields, frozen
 
 from sp_reasoner.errors import InputError
 from sp_reasoner.limits import MEMORY_GB
 
 WORLDS = 20_000
+FOR_TABLES = ("target", "ignore", "bins")
+FOR_WORLDS = ("worlds", "seed")
 
 
 @frozen
 class Choices:
     target: str | None = None
     """A table's class column."""
-    ignore: Sequence[str] = ()
+    ignore: tuple[str, ...] = ()
     """Columns of a table to leave out."""
     bins: int = 5
     """How many bins a table's numeric column is cut into."""
@@ -28,3 +28,11 @@ class Choices:
     def __attrs_post_init__(self) -> None:
         if self.worlds < 1 or self.seed < 0:
             raise InputError("worlds must be positive, and the seed not negative", "correct them")
+
+    def allow(self, subject: str, *names: str) -> None:
+        """Refuse any other choice that was made, as it would have no effect on `subject`."""
+        for each in fields(Choices):
+            made = getattr(self, each.name) != each.default
+            if made and each.name not in (*names, "memory_gb"):
+                option = "--" + each.name.replace("_", "-")
+                raise InputError(f"{option} has no effect on {subject}", "leave it out")

@@ -5,7 +5,7 @@ from typing import TypeAlias
 from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.logic.knowledge import KnowledgeBase
-from pci_bridge.translation.choices import Choices
+from pci_bridge.translation.choices import FOR_TABLES, FOR_WORLDS, Choices
 from pci_bridge.translation.corpus import Cases, what_cases_lose
 from pci_bridge.translation.network import network_knowledge, network_worlds
 from pci_bridge.translation.rows import row_patterns
@@ -21,8 +21,9 @@ ENDINGS = {".sp": Corpus, ".rcl": KnowledgeBase, ".bif": Network, ".csv": DataTa
 
 def translate(model: AnyModel, ending: str, choices: Choices) -> Translated[AnyModel]:
     """The model as the kind that files with this ending hold."""
+    choices.allow(f"this translation into {ending}", *_open_choices(model, ending))
     if isinstance(model, DataTable) and ending == ".csv":
-        return Translated(model.without(choices.ignore))
+        return Translated(model.without(choices.ignore), model.notes)
     if isinstance(model, ENDINGS[ending]):
         return Translated(model)
     match model, ending:
@@ -36,6 +37,14 @@ def translate(model: AnyModel, ending: str, choices: Choices) -> Translated[AnyM
         case DataTable() as table, _:
             return _from_table(Classified.of(table, choices), ending)
     raise InputError(f"a knowledge base has no translation into {ending}", "write it as .rcl")
+
+
+def _open_choices(model: AnyModel, ending: str) -> tuple[str, ...]:
+    if isinstance(model, DataTable):
+        return ("ignore",) if ending == ".csv" else FOR_TABLES
+    if isinstance(model, Network) and ending != ".bif":
+        return ("parent_joints",) if ending == ".rcl" else FOR_WORLDS
+    return ()
 
 
 def _from_corpus(corpus: Corpus, ending: str, choices: Choices) -> Translated[AnyModel]:

@@ -6,12 +6,12 @@ from pci_bridge.bayes.binning import fit_binning
 from pci_bridge.bayes.naive import naive_bayes
 from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
-from pci_bridge.evaluation.cases import cases_of, describe_gaps, mark_missing
-from pci_bridge.evaluation.chow_liu import chow_liu_parents
-from pci_bridge.evaluation.translate import tree_knowledge
 from pci_bridge.logic.knowledge import KnowledgeBase
 from pci_bridge.translation.choices import Choices
+from pci_bridge.translation.chow_liu import chow_liu_parents
+from pci_bridge.translation.preparation import describe_gaps, labelled_by, mark_missing
 from pci_bridge.translation.translated import Translated
+from pci_bridge.translation.tree import tree_knowledge
 
 
 @frozen
@@ -27,7 +27,7 @@ class Classified:
     def of(cls, table: DataTable, choices: Choices) -> "Classified":
         """The class is the last column, unless `choices` names another."""
         table = table.without(choices.ignore)
-        cases = cases_of(table, choices.target or table.names[-1], choices.bins)
+        cases = labelled_by(table, choices.target or table.names[-1], choices.bins)
         binning = fit_binning(cases.table, choices.bins)
         notes = (*cases.notes, *binning.describe(), *describe_gaps(cases.table))
         return cls(mark_missing(binning.apply(cases.table)), cases.target, notes, choices.memory_gb)

@@ -82,7 +82,9 @@ def spell(cell: Cell, digits: int = 4) -> str:
         case Flagged(value, mark):
             return f"{number(value, digits)} {visible(mark)}"
         case int() | Integral():  # counts of worlds can have more digits than `str` allows
-            return str(cell) if abs(int(cell)) < 10**30 else f"{Decimal(cell):.4e}"
+            if abs(whole := int(cell)) >= 10**30:
+                return f"{Decimal(whole):.4e}"
+            return f"{whole:,}" if abs(whole) >= 10_000 else str(cell)
     return number(cell, digits)
 
 

@@ -15,6 +15,7 @@ from sp_reasoner.views.terminal import Screen, to_text
 Json: TypeAlias = dict[str, Any]
 
 VIEWS = ("html", "tex", "csv", "svg", "pdf", "png", "json", "txt")
+_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False)
 
 
 class Result(ABC):
@@ -92,7 +93,9 @@ def view_named_by(path: Source) -> str:
 
 def json_line(value: Json) -> str:
     """One JSON object on one line, with no raw control character."""
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+    text = _JSON.encode(value)
+    if text.isprintable():
+        return text
     return UNSEEN.sub(lambda found: json.dumps(found[0])[1:-1], text)
 
 

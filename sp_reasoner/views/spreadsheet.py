@@ -33,3 +33,9 @@ def _cell(value: object) -> str:
         return ""
     text = visible(" ".join(map(str, value)) if isinstance(value, list | tuple) else str(value))
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def unguarded(cell: str) -> str:
+    """A cell without the apostrophe that `to_csv` puts before what looks like a formula."""
+    is_guarded = cell.startswith("'") and not cell.endswith("'") and _FORMULA.match(cell, 1)
+    return cell[1:] if is_guarded else cell

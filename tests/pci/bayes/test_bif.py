@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pci_bridge.api.bayes import parse_network
+from pci_bridge.api.bayes import load_network, parse_network
 from pci_bridge.bayes.network import Network, Node
 from pci_bridge.formats.bif import write_bif
 from sp_reasoner.errors import InputError, TooLarge
@@ -113,3 +113,8 @@ def place_of_any_error(text):
         return parse_network(text).name
     except InputError as error:
         return error.place.source
+
+
+def test_the_reader_keeps_to_the_memory_budget():
+    with pytest.raises(TooLarge, match="this table"):
+        load_network("toothache", memory_gb=1e-7)

@@ -138,3 +138,14 @@ def test_damage_gives_a_table_or_a_located_error(text, data):
     except InputError as error:
         source = error.place.source
     assert source == "<text>"
+
+
+def test_what_the_reader_skips_is_said():
+    table = parse_table("Survey\n,a,b,count\n1,x,u,2\n,a,b,count\n2,y,v,3\n")
+    said = " ".join(infer(table).notes)
+    for part in ("title", "repeat the header", "rows' labels", "'count' weighs"):
+        assert part in said
+    with pytest.raises(InputError, match="weighs the rows"):
+        table.index("count")
+    assert "Line 4" in parse_table("a,count\nx,2\ny,3\nTotal,5").notes[0]
+    assert parse_table("# a comment\na,b\nx,y").notes == ()

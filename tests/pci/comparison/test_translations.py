@@ -13,7 +13,7 @@ from pci_bridge.api.maxent import fit
 from pci_bridge.bayes.network import Network, Node
 from sp_reasoner.api import align
 from sp_reasoner.corpus import Corpus
-from sp_reasoner.errors import Inconsistent
+from sp_reasoner.errors import Inconsistent, InputError
 from sp_reasoner.loading import load_corpus
 
 METHODS = ("sp", "sp_specific", "sp_message", "maxent", "bayes")
@@ -141,7 +141,7 @@ def test_saved_translations_of_a_corpus_give_the_same_answer(tmp_path):
 
 def test_saved_translations_of_a_network_give_the_same_answer(tmp_path):
     for ending in ("sp", "rcl", "bif", "csv"):
-        convert(COLLIDER, tmp_path / f"net.{ending}", parent_joints=True)
+        convert(COLLIDER, tmp_path / f"net.{ending}", parent_joints=ending == "rcl")
     assert load_network(tmp_path / "net.bif") == COLLIDER
     assert [
         align(tmp_path / "net.sp", "c=yes").symbols["a=yes"],
@@ -202,3 +202,52 @@ def test_a_real_network_through_the_command(spr, data):
     outcome = spr("compare", asia, "--ask", "lung", "--given", "xray", "--parent-joints", "--json")
     [answer] = json.loads(outcome.stdout)["scenarios"][0]["answers"]
     assert [answer[method] for method in METHODS] == pytest.approx([0.4887114] * 5)
+
+
+def test_a_figure_from_a_sample_is_marked_in_every_view():
+    sampled = compare(COLLIDER, "a", "c", worlds=3, seed=1)
+    assert sampled.records()[0]["sampled"] == ["sp", "sp_specific", "sp_message"]
+    assert "of the 3 sampled worlds" in str(sampled)
+    assert "SP (sampled)" in sampled._repr_html_()
+    assert compare(COLLIDER, "a", "c").records()[0]["sampled"] == []
+
+
+def test_a_figure_from_few_rows_is_marked():
+    [few] = compare(parse_table(TABLE), "play=yes", "sky=rain").records()
+    assert "sp" in few["sampled"]
+    assert "The evidence is in 2 of the 6 rows." in few["notes"]
+    assert compare("tic-tac-toe", "x-wins", "b2=x").records()[0]["sampled"] == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "compare smoke --worlds 5",
+        "compare smoke --sweep fog=1,2 --parent-joints",
+        "compare smoke --ask fire --given smoke --target fire",
+        "compare toothache --ask cavity --ignore catch",
+        "compare tic-tac-toe --ask x-wins --seed 3",
+        "convert toothache a.sp --parent-joints",
+        "convert tic-tac-toe a.csv --bins 3",
+    ],
+)
+def test_an_option_without_effect_is_refused(command, spr, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outcome = spr(*command.split())
+    assert outcome.exit_code == 2
+    assert "has no effect" in outcome.stderr
+
+
+def test_out_spares_the_files_that_a_scenario_names(spr, tmp_path):
+    corpus, scenario = tmp_path / "cases.txt", tmp_path / "mine.toml"
+    corpus.write_text("fire smoke (3)\n")
+    scenario.write_text('corpus = "cases.txt"\n[[questions]]\nask = "fire"\ngiven = "smoke"\n')
+    assert "also an input" in spr("compare", scenario, "--out", corpus).stderr
+    assert corpus.read_text() == "fire smoke (3)\n"
+    with pytest.raises(InputError, match="is a scenario"):
+        convert(scenario, tmp_path / "mine.rcl")
+
+
+def test_states_that_look_like_formulas_survive_a_csv_file(tmp_path):
+    convert(Network([Node("test", ["+", "-", "=1"], [], [0.2, 0.3, 0.5])]), tmp_path / "a.csv")
+    assert infer(tmp_path / "a.csv").marginals["test"].keys() == {"+", "-", "=1"}

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pci_bridge.bayes.table import DataTable
-from pci_bridge.evaluation.cases import one_hot
 from pci_bridge.factors.arrays import Floats, Ints
+from pci_bridge.translation.preparation import one_hot
 from sp_reasoner.limits import MEMORY_GB, require_memory
 
 LARGEST_TABLE = 10_000

@@ -1,7 +1,6 @@
 """What is done to a table before any method sees it, so that all of them see the same cases."""
 
 from collections.abc import Sequence
-from itertools import compress
 
 import numpy as np
 from attrs import evolve, frozen
@@ -12,14 +11,12 @@ from pci_bridge.bayes.table import MISSING, DataTable
 from pci_bridge.bayes.variables import Column
 from pci_bridge.factors.arrays import Ints
 from sp_reasoner.errors import InputError
-from sp_reasoner.limits import MEMORY_GB, require_memory
 
 _FEWEST_IDENTIFIERS = 20
-_BYTES_PER_CELL = 64
 
 
 @frozen
-class Cases:
+class Labelled:
     """A table whose rows all have a class, and sentences that say how it was made so."""
 
     table: DataTable
@@ -27,13 +24,13 @@ class Cases:
     notes: tuple[str, ...]
 
 
-def cases_of(table: DataTable, target: str, bins: int = 5) -> Cases:
+def labelled_by(table: DataTable, target: str, bins: int = 5) -> Labelled:
     """Leave out the rows with no class and the columns that only name rows; bin a numeric class."""
     target = table.names[table.index(target)]
     labelled = np.flatnonzero(table.codes[:, table.index(target)] >= 0)
     if not len(labelled):
         raise InputError(f"the column {target!r} has no values", "choose another target")
-    notes = []
+    notes = list(table.notes)
     if unlabelled := len(table) - len(labelled):
         notes.append(f"Rows with no {target} are left out: {unlabelled:,} of {len(table):,}.")
         table = table.take(labelled)
@@ -44,27 +41,7 @@ def cases_of(table: DataTable, target: str, bins: int = 5) -> Cases:
         notes.append(f"Columns that name the rows are left out: {', '.join(names)}.")
         table = table.without(names)
     binning = fit_binning(table, bins, keep=set(table.names) - {target})
-    return Cases(binning.apply(table), target, (*notes, *binning.describe()))
-
-
-def in_name_order(table: DataTable) -> DataTable:
-    """The columns sorted, so that their order in a file breaks no tie."""
-    order = [table.index(name) for name in sorted(table.names)]
-    columns = tuple(table.columns[each] for each in order)
-    return evolve(table, columns=columns, codes=table.codes[:, order])
-
-
-def row_for_each_case(table: DataTable, memory_gb: float = MEMORY_GB) -> DataTable:
-    """A table of counts with each row repeated that often, so that folds can share its cases."""
-    if table.weights is None:
-        return table
-    if np.any(table.weights % 1):
-        problem = f"{table.source} weighs its rows by numbers that are not counts of cases"
-        raise InputError(problem, "give whole counts, or rename that column if it is an attribute")
-    cases = table.weights.sum()
-    needed = cases * len(table.columns) * _BYTES_PER_CELL
-    require_memory(needed, memory_gb, f"a row for each of {cases:,.0f} cases")
-    return evolve(table, codes=table.codes.repeat(table.weights.astype(int), axis=0), weights=None)
+    return Labelled(binning.apply(table), target, (*notes, *binning.describe()))
 
 
 def describe_gaps(table: DataTable) -> list[str]:
@@ -93,22 +70,6 @@ def identifiers(table: DataTable) -> list[str]:
 
     columns = zip(table.names, table.codes.T, strict=True)
     return [name for name, codes in columns if table.cases is not None and names_rows(codes)]
-
-
-def forget_unseen(train: DataTable, test: DataTable, target: str) -> tuple[DataTable, DataTable]:
-    """Both tables with only the attribute values that `train` has. Any other is unobserved, -1."""
-    columns, codes = list(train.columns), (train.codes.copy(), test.codes.copy())
-    for index, column in enumerate(train.columns):
-        seen = np.bincount(train.codes[:, index], minlength=len(column.states)) > 0
-        if column.name != target and not seen.all():
-            renumbered = np.where(seen, np.cumsum(seen) - 1, -1)
-            columns[index] = Column(column.name, tuple(compress(column.states, seen)))
-            for each in codes:
-                each[:, index] = renumbered[each[:, index]]
-    return (
-        evolve(train, columns=tuple(columns), codes=codes[0]),
-        evolve(test, columns=tuple(columns), codes=codes[1]),
-    )
 
 
 def one_hot(codes: Ints, sizes: Sequence[int]) -> NDArray[np.float32]:
