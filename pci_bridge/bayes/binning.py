@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from attrs import evolve, frozen
 
-from pci_bridge.bayes.table import DataTable, is_number
+from pci_bridge.bayes.table import MISSING, DataTable, is_number
 from pci_bridge.bayes.variables import Column
 from pci_bridge.factors.arrays import Floats
 from sp_reasoner.errors import InputError
@@ -94,6 +94,7 @@ def bin_holding(states: Sequence[str], number: str) -> str | None:
     >>> bin_holding(["<30", "30..40", ">=40"], "30")
     '30..40'
     """
+    states = [state for state in states if state != MISSING]
     ends = [state.removeprefix(">=").partition("..")[0] for state in states[1:]]
     if not ends or not all(map(is_number, [number, *ends])):
         return None

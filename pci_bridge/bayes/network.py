@@ -117,7 +117,8 @@ class Network:
 
     def family(self, node: Node) -> tuple[int, ...]:
         """The positions of a node's parents, then its own: the axes of its table."""
-        return tuple(map(self.index, (*node.parents, node.name)))
+        known = self._positions
+        return tuple([look_up(name, known, "variable") for name in (*node.parents, node.name)])
 
     @cached_property
     def order(self) -> tuple[int, ...]:

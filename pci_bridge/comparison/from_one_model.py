@@ -1,5 +1,6 @@
 """All three models from one: a corpus, a network or a table."""
 
+import re
 from collections.abc import Sequence
 from math import inf
 
@@ -39,11 +40,15 @@ def corpus_models(
     for wording in wordings:
         require_symbols(wording, corpus)
     pieces = list(map(as_symbols, given))
+    observed = [each for piece in pieces for each in piece]
+    remark = ""
     if lost := what_cases_lose(corpus, pieces):
         remark = f"Only SP answers: conditionals and a joint distribution would lose {lost}."
+    elif unknown := [each for each in observed if each not in corpus.holding]:
+        remark = f"Only SP answers: no case shows {unknown[0]!r}."
+    if remark:
         questions = [Posed(each, each, None, None, remark) for each in wordings]
         return Models(name, questions, Translated(corpus), None, None)
-    observed = [each for piece in pieces for each in piece]
     cases = Cases.of(corpus, choices.memory_gb, [*ask, *observed])
     questions = [
         Posed(
@@ -90,8 +95,8 @@ def table_models(
 
     Unless `choices` names the class, it is the column that the first question asks about.
     """
-    asked = ask[0] if ask[0] in table.names else ask[0].partition("=")[0].strip()
-    classified = Classified.of(table, evolve(choices, target=choices.target or asked))
+    target = choices.target or _first_column(ask[0], table)
+    classified = Classified.of(table, evolve(choices, target=target))
     network, rows = classified.network(), classified.rows()
     questions = [
         evolve(posed, nearest=_nearest(rows.model, posed))
@@ -101,6 +106,12 @@ def table_models(
         questions = [_with_sample(each, rows.model, "rows", _ENOUGH_ROWS) for each in questions]
     patterns = _patterns(rows, questions)
     return Models(name, questions, patterns, classified.knowledge(), network, exclusive=True)
+
+
+def _first_column(question: str, table: DataTable) -> str:
+    variable = question.partition("=")[0].strip()
+    candidates = [question, variable, *re.findall(r"[\w.-]+", question)]
+    return next((each for each in candidates if each in table.names), variable)
 
 
 def _questions(model: Distribution, ask: Sequence[str], given: tuple[str, ...]) -> list[Posed]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from math import floor, log10
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from pci_bridge.bayes.inference import ImpossibleEvidence, condition
 from pci_bridge.bayes.network import Network
@@ -25,7 +25,8 @@ from sp_reasoner.views.document import Diagram
 _DRAWN = 5
 _LISTED = 60
 _TOLERANCE = 1e-8
-_QUICK_BOUNDS = 5_000  # entries in the cliques
+_QUICK_ENTRIES = 20_000  # a linear program over this many takes about a second
+_QUICK_GB = 0.02
 
 
 @frozen
@@ -194,7 +195,7 @@ class _MaximumEntropy:
     def _bounds(self, model: Model, query: Query) -> tuple[_Bounds, str]:
         if self.effort.bounds is False:
             return None, ""
-        if self.effort.bounds is None and model.solution.backend.cost > _QUICK_BOUNDS:
+        if self.effort.bounds is None and not _has_quick_bounds(model, query):
             return None, "The bounds would take long to find; --bounds asks for them."
         try:
             return model.bounds(query), ""
@@ -207,6 +208,16 @@ class _MaximumEntropy:
             return ""
         digits = max(4, 1 - floor(log10(abs(other - value))))  # enough to show the difference
         return f"From the network's rows alone, maximum entropy gives {number(other, digits)}."
+
+
+def _has_quick_bounds(model: Model, query: Query) -> bool:
+    """The bounds need the whole question in one clique, so its evidence decides their cost."""
+    solution = model.solution
+    frugal = evolve(solution.problem, memory_gb=_QUICK_GB)  # gives up early on a wide tree
+    try:
+        return frugal.backend(solution.proofs, [query]).cost <= _QUICK_ENTRIES
+    except TooLarge:
+        return False
 
 
 def _bayes(network: Network, query: Query, effort: Effort) -> Figure:

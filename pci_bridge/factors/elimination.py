@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from math import inf, log2, prod
+from math import comb, inf, log2, prod
 from random import Random
 from typing import TypeAlias
 
@@ -108,13 +108,17 @@ def _eliminate(
     bits = [log2(each) for each in cardinalities]
     levels = [0] * len(graph)
     hopeless = log2(1 + memory_gb * 1e9)
+    fills = [
+        comb(len(around), 2) - sum([len(around & graph[each]) for each in around]) // 2
+        for around in graph
+    ]
 
     def rank(variable: int) -> float:
         around = graph[variable]
-        if len(around) > hopeless:  # counting the fill of a hub would take quadratic time
+        if len(around) > hopeless:  # summing over a hub again and again would take quadratic time
             return 1e9 + len(around)
-        fill = (sum([len(around - graph[each]) for each in around]) - len(around)) // 2
-        return rule(fill, sum([bits[each] for each in around], bits[variable]), levels[variable])
+        size = sum(map(bits.__getitem__, around), bits[variable])
+        return rule(fills[variable], size, levels[variable])
 
     ranks = [rank(variable) for variable in range(len(graph))]
     heap = sorted(zip(ranks, range(len(graph)), strict=True))
@@ -126,22 +130,30 @@ def _eliminate(
         yield variable, graph[variable]
         for each in graph[variable]:
             levels[each] = max(levels[each], levels[variable] + 1)
-        for each in _remove(graph, variable):
+        for each in _remove(graph, fills, variable):
             ranks[each] = rank(each)
             heapq.heappush(heap, (ranks[each], each))
 
 
-def _remove(graph: list[set[int]], variable: int) -> set[int]:
-    """Join a variable's neighbours and take it out. Returns those whose fill has changed."""
+def _remove(graph: list[set[int]], fills: list[int], variable: int) -> set[int]:
+    """Join a variable's neighbours and take it out. Returns those whose fill has changed.
+
+    A variable's fill is the number of pairs of its neighbours that are not joined.
+    """
     around = graph[variable]
     changed = set(around)
+    for each in around if fills[variable] else ():
+        for other in around - graph[each] - {each}:
+            shared = graph[each] & graph[other]
+            changed |= shared
+            for neighbour in shared:
+                fills[neighbour] -= 1
+            for end, far in (each, other), (other, each):
+                fills[end] += len(graph[end]) - len(shared)
+                graph[end].add(far)
     for each in around:
+        fills[each] -= len(graph[each]) - len(around)
         graph[each].discard(variable)
-        for other in around - graph[each]:
-            if other != each:
-                changed |= graph[each] & graph[other]
-                graph[each].add(other)
-                graph[other].add(each)
     changed.discard(variable)
     return changed
 

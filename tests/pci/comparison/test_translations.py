@@ -251,3 +251,27 @@ def test_out_spares_the_files_that_a_scenario_names(spr, tmp_path):
 def test_states_that_look_like_formulas_survive_a_csv_file(tmp_path):
     convert(Network([Node("test", ["+", "-", "=1"], [], [0.2, 0.3, 0.5])]), tmp_path / "a.csv")
     assert infer(tmp_path / "a.csv").marginals["test"].keys() == {"+", "-", "=1"}
+
+
+def test_bounds_are_left_out_where_the_evidence_would_make_them_slow():
+    squares = [f"{column}{row}=x" for column in "abc" for row in "123"]
+    [narrow], [wide] = (compare("tic-tac-toe", "x-wins", squares[:n]).answers for n in (1, 9))
+    assert narrow.bounds
+    assert wide.bounds is None
+    assert any("--bounds" in note for note in wide.notes)
+
+
+def test_a_number_finds_its_bin_in_a_column_with_gaps():
+    table = parse_table("age,old\n?,no\n" + "".join(f"{n},{n >= 50}\n" for n in range(100)))
+    assert compare(table, "old=True", "age=93").answers[0]["sp"] == pytest.approx(1)
+
+
+def test_a_table_is_asked_a_formula():
+    [answer] = compare(parse_table("a,b,p\nyes,yes,.1\nno,yes,.5\nno,no,.4"), "a or b").answers
+    assert answer["bayes"] == pytest.approx(0.6)
+
+
+def test_an_unknown_symbol_in_the_evidence_is_no_inconsistency():
+    [answer] = compare("smoke", "fire", "smoke soot").answers
+    assert "partial" in answer.figures["sp"].doubts
+    assert answer.notes == ["Only SP answers: no case shows 'soot'."]

@@ -140,7 +140,7 @@ def test_a_long_chain_is_shallow_and_exact():
 
 def test_a_grid_is_planned_well_or_refused_with_its_clique():
     assert plan_cliques(*grid(10)).entries < 100_000
-    with pytest.raises(TooWide, match=r"clique of \d+ variables needs about") as refusal:
+    with pytest.raises(TooWide, match=r"clique of \d+ variables, needs about") as refusal:
         plan_cliques(*grid(16), memory_gb=0.001)
     copy = pickle.loads(pickle.dumps(refusal.value))
     assert len(copy.clique) > 8
