@@ -42,11 +42,19 @@ def run_jobs(
     else:
         answered = map(task, chunks)
     done = 0
-    for outcomes in answered:
-        yield from outcomes
-        done += len(outcomes)
-        if progress:
-            progress(done, len(items))
+    with _one_thread():
+        for outcomes in answered:
+            yield from outcomes
+            done += len(outcomes)
+            if progress:
+                progress(done, len(items))
+
+
+def _one_thread() -> Any:
+    """Threaded linear algebra would compete with other workers, and it rounds differently."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1)
 
 
 def _on_executor(
@@ -62,7 +70,8 @@ def _on_executor(
 
 
 def _answer_share(task: Callable[[Item], Outcome], share: list[Item]) -> list[Outcome]:
-    return [task(chunk) for chunk in share]
+    with _one_thread():
+        return [task(chunk) for chunk in share]
 
 
 def _on_cores(
@@ -90,12 +99,10 @@ _worker_task: Callable[[Any], Any]
 
 
 def _start_worker(task: Callable[[Any], Any]) -> None:
-    from threadpoolctl import threadpool_limits
-
     global _worker_task
     _worker_task = task
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
-    threadpool_limits(1)  # the other cores have workers of their own
+    _one_thread()
 
 
 def _answer_chunk(chunk: Any) -> Any:

@@ -64,7 +64,11 @@ class Answers(Result):
     def document(self) -> Section:
         blocks: list[Block] = [*self._tables()]
         if any(each.probability is None for each in self.answers):
-            blocks.append(Paragraph("Undefined: the query's premise is impossible, or it has no instance.", "note"))
+            blocks.append(
+                Paragraph(
+                    "Undefined: the query's premise is impossible, or it has no instance.", "note"
+                )
+            )
         for semantics, failure in self.failures.items():
             blocks += failure_blocks(semantics, failure)
         for semantics, found in self.impossible.items():
