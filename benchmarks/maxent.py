@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, pairwise, product
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from benchmarks.harness import DATA, SPR, Row, duration, seconds, whole_process, within
 from pci_bridge.api.bayes import load_table
+from pci_bridge.api.convert import convert
 from pci_bridge.api.knowledge import parse_knowledge
 from pci_bridge.api.maxent import ask, check, fit
 from pci_bridge.logic.formulas import And, Atom, Is
@@ -104,6 +107,16 @@ def solving(base: KnowledgeBase, query: str, repeats: int = 3) -> float:
     return seconds(lambda: ask(base, query), repeats)
 
 
+def peak_memory(work: str, base: KnowledgeBase, query: str) -> Row:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "base.rcl")
+        convert(base, path)
+        elapsed, peak = whole_process(SPR, "maxent", str(path), "--query", query)
+    return Row(
+        f"{work}, whole process", f"{duration(elapsed)}, {peak:.2f} GB", "", "2 GB", peak <= 2
+    )
+
+
 def run() -> Iterator[Row]:
     for atoms, limit in ((24, 0.05), (1000, 1), (10_000, 10)):
         yield within(f"Chain of {atoms:,} atoms", solving(chain(atoms), f"x{atoms} | x1"), limit)
@@ -120,6 +133,10 @@ def run() -> Iterator[Row]:
     yield within(
         "Friendship, symmetric and transitive, 5 people", solving(friends, "friend(a,b)"), 1
     )
+
+    yield peak_memory("Friendship", friends, "friend(a,b)")
+    yield peak_memory("The chain of 10,000", chain(10_000), "x10000")
+    yield peak_memory("The grid", grid(10), "x9_9")
 
     forced = chain(200, "(y | x100)[0.5] (y, x50 | x100)[0.5]")
     elapsed = seconds(lambda: ask(forced, "x50 | y", bounds=True))

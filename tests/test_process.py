@@ -48,6 +48,13 @@ def test_a_closed_pipe_ends_cleanly(long_batch, jobs):
         assert (process.stderr.read(), process.wait(timeout=60)) == ("", 141)
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_a_message():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([SPR, "examples"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n"), "disk is full" in done.stderr) == (2, 1, True)
+
+
 @pytest.mark.parametrize(
     ("arguments", "unloaded"),
     [

@@ -1,6 +1,7 @@
 """The `spr` application: finds the subcommand, and turns errors into messages and exit codes."""
 
 import atexit
+import errno
 import gc
 import os
 import sys
@@ -12,7 +13,7 @@ from typing import Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from sp_reasoner.errors import ReasonerError, TooLarge
+from sp_reasoner.errors import InputError, ReasonerError, TooLarge
 from sp_reasoner.views.cells import visible_lines
 
 _CLOSED_PIPE = 141  # what a shell reports for SIGPIPE
@@ -61,9 +62,13 @@ class _Commands(TyperGroup):
             _stop(error)
         except MemoryError:
             _stop(TooLarge("out of memory", "give --memory the amount that is free"))
-        except BrokenPipeError:
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.ENOSPC):
+                raise
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit
-            raise typer.Exit(_CLOSED_PIPE) from None
+            if error.errno == errno.EPIPE:
+                raise typer.Exit(_CLOSED_PIPE) from None
+            _stop(InputError("cannot write the output: the disk is full", "free some space"))
         return outcome
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from sp_reasoner.errors import InputError, Place
+from sp_reasoner.errors import InputError, Place, TooLarge
 from sp_reasoner.formats.numbers import FREQUENCY_HINT, read_frequency
 from sp_reasoner.text import Text
 from sp_reasoner.wordlist import Unit, WordList
@@ -51,7 +51,10 @@ def parse_words(text: Text, unit: Unit | None = None) -> WordList:
             where = place(line, line.rindex(written))
             raise InputError(f"{written!r} is not a count", FREQUENCY_HINT, where)
         counts[word] = counts.get(word, 0) + count
-    return WordList(counts) if unit is None else WordList(counts, unit)
+    try:
+        return WordList(counts) if unit is None else WordList(counts, unit)
+    except TooLarge as error:
+        raise TooLarge(error.problem, error.hint, place(max(lines, key=len))) from None
 
 
 def _has_header(lines: list[str]) -> bool:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sp_reasoner.errors import InputError
+from sp_reasoner.errors import InputError, TooLarge
 from sp_reasoner.formats.words import parse_words
 from sp_reasoner.text import Text
 
@@ -58,3 +58,8 @@ def test_any_text_gives_words_or_a_located_error(text):
         assert all(parse_words(Text(text)).spellings)
     except InputError as error:
         assert error.place  # noqa: PT017
+
+
+def test_an_entry_past_the_limit_is_located():
+    with pytest.raises(TooLarge, match=r"^long\.words:2:1: .*10,000"):
+        parse_words(Text("cat\n" + "a" * 10_001, "long.words"))
