@@ -94,7 +94,8 @@ def _throughput(
     command = SPR, "align", str(WORDS), "--format", "words"
     for batch in queries, queries * 10:
         (folder / "queries.txt").write_text("\n".join(batch), encoding="utf-8")
-        elapsed, _ = whole_process(*command, "--batch", str(folder / "queries.txt"))
+        runs = [whole_process(*command, "--batch", str(folder / "queries.txt")) for _ in range(3)]
+        elapsed, _ = min(runs)
         yield row(f"`--batch` of {len(batch):,}, whole process", len(batch) / elapsed)
     elapsed, _ = whole_process(*command, "cmpuxtar")
     yield Row(f"One query on {len(words.counts):,} words, whole process", duration(elapsed))
