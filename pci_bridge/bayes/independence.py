@@ -41,7 +41,8 @@ def measure_dependence(
     product = sum(margins, np.zeros_like(joint))
     independent = np.allclose(joint, product, rtol=0, atol=TOLERANCE)
     seen = joint > -np.inf
-    nats = 0.0 if independent else max(0.0, np.exp(table[seen]) @ (joint[seen] - product[seen]))
+    information = float(np.exp(table[seen]) @ (joint[seen] - product[seen]))
+    nats = 0.0 if independent else max(0.0, information)
     cases = model.prior.cases and model.prior.cases * np.exp(model.log_evidence)
     return Dependence(
         independent,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from math import comb, isqrt, lgamma, log
+from math import comb, isqrt, lgamma, log, prod
 
 import numpy as np
 from attrs import frozen
@@ -119,5 +119,5 @@ def _behaviour(block: Block, states: Mapping[Atom, Ints]) -> Ints:
     axes = [axis for axis, atom in enumerate(block.shared) if atom in states]
     table = np.moveaxis(block.case, axes, range(len(axes)))
     shape = table.shape[: len(axes)]
-    classes = classify(table.reshape(np.prod(shape), -1))[1].reshape(shape)
+    classes = classify(table.reshape(prod(shape), -1))[1].reshape(shape)
     return classes[tuple(states[block.shared[axis]].ravel() for axis in axes)]

@@ -7,6 +7,7 @@ uses a node, so how often it uses a weight is that weight's count N(ω).
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -60,7 +61,7 @@ class CircuitBuilder:
     def product(self, index: Ints, power: ArrayLike) -> Ints:
         """New nodes that multiply powers of the nodes along the last axis of `index`."""
         shape = index.shape[:-1]
-        return self.add(index.reshape(np.prod(shape), 1, index.shape[-1]), power).reshape(shape)
+        return self.add(index.reshape(prod(shape), 1, index.shape[-1]), power).reshape(shape)
 
     def finish(self, temperature: float) -> "Circuit":
         """The circuit whose root is the last node."""
