@@ -2,14 +2,17 @@
 
 import tomllib
 from collections.abc import Sequence
-from typing import Any
+from itertools import chain
+from typing import Any, get_args
 
 from pci_bridge.api.grounding import uniform
 from pci_bridge.api.knowledge import load_knowledge
-from pci_bridge.api.maxent import ask, check
+from pci_bridge.api.maxent import fit
 from pci_bridge.comparison.published import Check, Example, Reproduction
+from pci_bridge.logic.knowledge import Semantics
 from sp_reasoner.api import align
 from sp_reasoner.coding.costs import Costs
+from sp_reasoner.errors import Inconsistent
 from sp_reasoner.files import CORPORA, read_text
 from sp_reasoner.views.document import Diagram
 from sp_reasoner.views.result import Json
@@ -60,13 +63,17 @@ def _alignment_facts(
 def _entropy_facts(checks: Sequence[Check], knowledge: str, block: str) -> Json:
     """Each semantics' verdict and answers, and the parametrically uniform form."""
     base = load_knowledge(CORPORA / "knowledge" / knowledge, blocks=[block])
-    consistent = {under: check(base, under).consistent for under in ("grounding", "aggregating")}
-    facts: Json = {"consistent": consistent, "grounding": {}, "aggregating": {}}
-    asked = [each for each in checks if each.read in ("grounding/*", "aggregating/*")]
-    queries = [query for each in asked for query, _, _ in each.entries()]
-    for answer in ask(base, queries).answers if queries else ():
-        facts[answer.semantics][answer.query] = answer.probability
-    if consistent["grounding"]:
+    facts: Json = {"consistent": {}}
+    for under in get_args(Semantics):
+        try:
+            model = fit(base, under)
+        except Inconsistent:
+            facts["consistent"][under] = False
+        else:
+            facts["consistent"][under] = True
+            asked = (each.entries() for each in checks if each.read == f"{under}/*")
+            facts[under] = {query: model.probability(query) for query, _, _ in chain(*asked)}
+    if facts["consistent"]["grounding"]:
         split = uniform(base)
         facts["uniform"] = split.to_json()
         facts["uniform_conditionals"] = list(map(str, split.knowledge.conditionals))

@@ -8,6 +8,7 @@ from pci_bridge.api.bayes import independence, infer, load_model, naive_bayes
 from pci_bridge.bayes.network import Network
 from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
 from pci_bridge.cli.output import report
+from pci_bridge.cli.translation_options import Ignore
 from sp_reasoner.errors import InputError
 from sp_reasoner.files import locate
 from sp_reasoner.limits import MEMORY_GB
@@ -40,9 +41,7 @@ def command(
     bins: Annotated[
         int, Option(metavar="N", min=2, help="Bins for a numeric column, in naive Bayes.")
     ] = 5,
-    ignore: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="A column to leave out. Repeatable.")
-    ] = None,
+    ignore: Ignore = None,
     as_json: AsJson = False,
     out: Out = None,
     encoding: Encoding = "utf-8",

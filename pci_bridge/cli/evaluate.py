@@ -7,6 +7,7 @@ from typer import Argument, Option
 from pci_bridge.api.evaluate import evaluate
 from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
+from pci_bridge.cli.translation_options import Ignore
 from sp_reasoner.files import locate
 from sp_reasoner.limits import MEMORY_GB
 
@@ -14,9 +15,7 @@ from sp_reasoner.limits import MEMORY_GB
 def command(
     table: Annotated[str, Argument(help="A .csv or .arff table, or a bundled example.")],
     target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
-    ignore: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="A column to leave out. Repeatable.")
-    ] = None,
+    ignore: Ignore = None,
     folds: Annotated[
         int | None, Option(metavar="K", help="The number of folds.  [default: 10]")
     ] = None,

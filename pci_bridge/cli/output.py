@@ -10,7 +10,7 @@ from pathlib import Path
 from sp_reasoner.files import Source, protect_inputs
 from sp_reasoner.jobs import Progress
 from sp_reasoner.views.layout import Direction
-from sp_reasoner.views.result import Json, Result, json_line
+from sp_reasoner.views.result import Result, json_line
 from sp_reasoner.views.terminal import Screen, to_text
 
 
@@ -26,14 +26,9 @@ def report(
         protect_inputs(out, inputs)
         result.save(out, direction)
     if as_json:
-        print_json(result.to_json())
+        print(json_line(result.to_json()))
     else:
         print(to_text(result.document(), _screen(direction)))
-
-
-def print_json(value: Json) -> None:
-    """One JSON object on one line."""
-    print(json_line(value))
 
 
 def _screen(direction: Direction | None) -> Screen:

@@ -149,15 +149,19 @@ def _patterns(cases: Translated[DataTable], questions: Sequence[Posed]) -> Trans
     return row_patterns(Translated(cases.model.without(unnamed), assumptions))
 
 
+def _cases_holding(table: DataTable, evidence: Sequence[Is]) -> float:
+    holds = np.ones(len(table), bool)
+    for each in evidence:
+        at = table.index(each.atom.predicate)
+        holds &= table.codes[:, at] == table.columns[at].states.index(each.value)
+    return float(holds.sum() if table.weights is None else table.weights[holds].sum())
+
+
 def _with_sample(posed: Posed, table: DataTable, kind: str, enough: float = inf) -> Posed:
     """Say how many cases hold the evidence, unless they are `enough`."""
     if not (observations := posed.bayes and _observations(posed.bayes)):
         return posed
-    holds = np.ones(len(table), bool)
-    for each in observations[1:]:
-        at = table.index(each.atom.predicate)
-        holds &= table.codes[:, at] == table.columns[at].states.index(each.value)
-    count = holds.sum() if table.weights is None else table.weights[holds].sum()
+    count = _cases_holding(table, observations[1:])
     if count >= enough:
         return posed
     return evolve(
@@ -166,12 +170,12 @@ def _with_sample(posed: Posed, table: DataTable, kind: str, enough: float = inf)
 
 
 def _nearest(table: DataTable, posed: Posed) -> Figure | None:
-    """The evidence as a noisy copy of a row: each value that differs costs a substitution."""
+    """Evidence that no row holds, as a noisy copy of one: each change costs a substitution."""
     if not (observations := posed.bayes and _observations(posed.bayes)):
         return None
     asked, *evidence = observations
     given = {each.atom.predicate: each.value for each in evidence}
-    if not given or asked.atom.predicate in given:
+    if asked.atom.predicate in given or _cases_holding(table, evidence):
         return None
     note = f"SP message reads it as a noisy copy of a row, at {PRICE:g} bits a change."
     return Figure(

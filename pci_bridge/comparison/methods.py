@@ -98,7 +98,7 @@ def compare_models(models: Models, effort: Effort, *, strict: bool = True) -> Co
         if models.corpus and posed.sp:
             figures |= _sp(search, posed.sp, bounds, posed.sample)
             diagrams = list(_diagrams(search, posed.sp))
-            if posed.nearest and not diagrams:
+            if posed.nearest:
                 figures["sp_message"] = posed.nearest
         answers.append(Answer(posed.shown, figures, bounds, diagrams))
     return Compared(models.name, answers, models.assumptions(), _listing(models), models.files)

@@ -196,8 +196,11 @@ def _remarks(answers: Sequence[tuple[str, Answer]]) -> Iterator[Paragraph]:
     for doubt, (mark, meaning) in _MARKS.items():
         if doubt in doubts:
             yield Paragraph(f"A figure marked {mark} {meaning}", "warning")
-    for note in dict.fromkeys(note for _, answer in answers for note in answer.notes):
-        where = [label for label, answer in answers if note in answer.notes]
+    labels: dict[str, list[str]] = {}
+    for label, answer in answers:
+        for note in answer.notes:
+            labels.setdefault(note, []).append(label)
+    for note, where in labels.items():
         everywhere = len(where) == len(answers)
         yield Paragraph(note if everywhere else f"{'; '.join(where)}: {note}", "note")
 

@@ -1,1 +1,1 @@
-"""A table as conditionals, and the three methods scored on it."""
+"""The three methods, scored as classifiers of a table's rows."""

@@ -86,9 +86,10 @@ class Cases:
         for symbol, showing in self.showing.items():
             shown = disjunction(cases[each] for each in showing)
             conditionals.append(Conditional(shown, Atom(symbol), 1))
-            conditionals.append(Conditional(Not(shown), Not(Atom(symbol)), 1))
-            if len(showing) == len(cases):  # the last rule's premise would be impossible
-                conditionals[-1] = Conditional(Atom(symbol), TRUE, 1)
+            if len(showing) < len(cases):
+                conditionals.append(Conditional(Not(shown), Not(Atom(symbol)), 1))
+            else:  # that rule's premise would be impossible
+                conditionals.append(Conditional(Atom(symbol), TRUE, 1))
         predicates = [Predicate(variable.predicate, (), tuple(self.frequencies))]
         signature = Signature((), predicates + [Predicate(symbol) for symbol in self.showing])
         return Translated(KnowledgeBase(signature, conditionals), self._assumptions())

@@ -12,7 +12,6 @@ from pci_bridge.bayes.worlds import list_worlds, sample_worlds
 from pci_bridge.factors.arrays import Floats
 from pci_bridge.logic.formulas import TRUE, Atom, Formula, Is, conjunction
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
-from pci_bridge.logic.signature import Predicate, Signature
 from pci_bridge.translation.translated import Translated
 from sp_reasoner.limits import require_memory
 
@@ -41,7 +40,6 @@ def network_knowledge(
         if parent_joints and len(parents) > 1 and frozenset(node.parents) not in joined:
             joined.add(frozenset(node.parents))
             conditionals += _distribution(premises, TRUE, joint)
-    signature = Signature((), [Predicate(node.name, (), node.states) for node in network.nodes])
     assumptions = (
         "Each row of the network's tables is a conditional."
         + f" The {impossible:,} whose parents are impossible are left out." * bool(impossible),
@@ -49,7 +47,7 @@ def network_knowledge(
         if parent_joints
         else "The rows do not say what is independent; --parent-joints adds that.",
     )
-    return Translated(KnowledgeBase(signature, conditionals), assumptions)
+    return Translated(KnowledgeBase(network.distribution.signature, conditionals), assumptions)
 
 
 def _combinations(nodes: Sequence[Node]) -> Iterator[Formula]:
