@@ -72,6 +72,10 @@ class Alignment:
         used_up = [symbols[at] for at in covered if covered.issuperset(positions[symbols[at]])]
         return positions.keys() - used_up
 
+    def rows_from_left(self) -> list[Row]:
+        """The rows as they are listed and drawn: by first column, and then the widest first."""
+        return sorted(self.rows, key=lambda row: (row.columns[0], -row.columns[-1]))
+
     def renumbered(self, moved: Sequence[int] | Mapping[int, int]) -> "Alignment":
         """This alignment with each column given the number that `moved` has for it."""
         move = moved.__getitem__

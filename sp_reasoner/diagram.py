@@ -19,7 +19,7 @@ def diagram(alignment: Alignment, caption: str = "") -> Diagram:
         symbols += unmatched[column]
         moved.append(len(symbols))
         symbols += alignment.projection[column : column + 1]
-    rows = sorted(alignment.rows, key=lambda row: (row.columns[0], -row.columns[-1]))
+    rows = alignment.rows_from_left()
     return Diagram(symbols, [new_row, *([moved[c] for c in row.columns] for row in rows)], caption)
 
 

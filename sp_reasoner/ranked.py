@@ -67,7 +67,7 @@ class Ranked:
                 "frequency": row.pattern.frequency,
                 "columns": list(row.columns),
             }
-            for row in sorted(self.alignment.rows, key=lambda r: (r.columns[0], -r.columns[-1]))
+            for row in self.alignment.rows_from_left()
         ]
 
 
