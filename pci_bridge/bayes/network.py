@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from math import prod
 
 import numpy as np
 from attrs import cmp_using, evolve, field, frozen
@@ -18,8 +17,9 @@ from pci_bridge.bayes.variables import (
     positions_of,
     require_distinct,
 )
-from pci_bridge.factors.arrays import Floats
+from pci_bridge.factors.arrays import Floats, log
 from pci_bridge.factors.queries import Factor
+from pci_bridge.logic.signature import as_tuple
 from sp_reasoner.errors import InputError
 
 ROW_HINT = "probabilities lie between 0 and 1, and sum to 1"
@@ -83,15 +83,11 @@ def find_cycle(nodes: Iterable[Node]) -> list[str]:
     return []
 
 
-def _as_nodes(nodes: Iterable[Node]) -> tuple[Node, ...]:
-    return tuple(nodes)
-
-
 @frozen
 class Network:
     """Nodes in any order. `notes` say how the network came about, and results repeat them."""
 
-    nodes: tuple[Node, ...] = field(converter=_as_nodes)
+    nodes: tuple[Node, ...] = field(converter=as_tuple)
     name: str = field(default="network", eq=False)
     notes: tuple[str, ...] = field(default=(), eq=False, repr=False)
 
@@ -126,15 +122,9 @@ class Network:
         parents = {at: self.family(node)[:-1] for at, node in enumerate(self.nodes)}
         return tuple(TopologicalSorter(parents).static_order())
 
-    @property
-    def world_count(self) -> int:
-        """The number of combinations of states, impossible ones included."""
-        return prod(len(node.states) for node in self.nodes)
-
     @cached_property
     def factors(self) -> tuple[Factor, ...]:
-        with np.errstate(divide="ignore"):
-            return tuple(Factor(self.family(node), np.log(node.table)) for node in self.nodes)
+        return tuple(Factor(self.family(node), log(node.table)) for node in self.nodes)
 
     @cached_property
     def distribution(self) -> Distribution:

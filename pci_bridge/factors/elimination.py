@@ -37,10 +37,6 @@ class Plan:
     levels: int
 
     @property
-    def widest(self) -> Scope:
-        return tuple(sorted(max(self.cliques, key=len, default=())))
-
-    @property
     def cost(self) -> int:
         """The time of one pass, in entries."""
         return self.entries + ENTRIES_PER_LEVEL * self.levels

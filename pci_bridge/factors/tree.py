@@ -22,7 +22,6 @@ class Clique:
     variables: Scope
     separator: Scope
     parent: int | None
-    factors: tuple[int, ...]
     message: slice
     inputs: tuple[Input, ...]
 
@@ -216,9 +215,7 @@ def _cliques(
         inputs += [(child.message.start, child.separator) for child in children]
         message = slice(cell, cell + _size(cardinalities, separator))
         parent = position[draft.parent] if draft.parent else None
-        cliques.append(
-            Clique(variables, separator, parent, tuple(draft.factors), message, tuple(inputs))
-        )
+        cliques.append(Clique(variables, separator, parent, message, tuple(inputs)))
         cell = message.stop
     return cliques
 

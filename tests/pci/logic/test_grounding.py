@@ -40,18 +40,14 @@ def test_parts_divide_the_admissible_instances(seed):
         assert part.instance in listed(signature, part.rule)
 
 
-def check_merge(seed):
+@pytest.mark.parametrize("seed", range(150))
+def test_merged_parts_have_the_same_instances(seed):
     rng, signature, query, parts = case(seed)
     while not parts:
         rng, signature, query, parts = case(rng.random())
     chosen = rng.sample(parts, rng.randint(1, len(parts)))
     merged = merge(query, chosen, signature)
     assert listed(signature, merged) == listed(signature, *(part.rule for part in chosen))
-
-
-@pytest.mark.parametrize("seed", range(150))
-def test_merged_parts_have_the_same_instances(seed):
-    check_merge(seed)
 
 
 @pytest.mark.parametrize("seed", range(20))

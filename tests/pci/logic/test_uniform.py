@@ -25,7 +25,8 @@ def worth_splitting(seed):
             return base, result
 
 
-def check_proposition_2(seed):
+@pytest.mark.parametrize("seed", range(8))
+def test_both_semantics_give_the_output_the_input_s_grounding_model(seed):
     base, result = worth_splitting(seed)
     printed = parse_knowledge(str(result))
     expected = pytest.approx(SlowModel(base, "grounding").distribution, abs=1e-9)
@@ -34,11 +35,6 @@ def check_proposition_2(seed):
         assert model.consistent
         assert model.distribution == expected
     assert result.already_uniform == (SlowModel(base, "aggregating").distribution == expected)
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_both_semantics_give_the_output_the_input_s_grounding_model(seed):
-    check_proposition_2(seed)
 
 
 @pytest.mark.parametrize("block", ["R1", "R2"])
