@@ -8,13 +8,17 @@ A backend starts without the worlds that its conditionals of probability 0 or 1 
 no other use of probabilities, so a row may be a query.
 """
 
+from collections import Counter
+from collections.abc import Sequence
+from math import log, prod
 from typing import Literal, Protocol, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pci_bridge.factors.arrays import Floats
-from pci_bridge.logic.knowledge import Query
+from pci_bridge.logic.knowledge import Conditional, Query
+from pci_bridge.logic.signature import Signature
 
 Method: TypeAlias = Literal["junction-tree", "lifted"]
 
@@ -58,3 +62,18 @@ class Backend(Protocol):
 
     def face(self, weights: Floats) -> Self:
         """Where the highest score is 0, keep only the worlds within rounding error of it."""
+
+
+def forbidden_counts(rows: Sequence[Query]) -> NDArray[np.bool_]:
+    """As (2, rows): probability 0 forbids verifying a row, and 1 forbids falsifying it."""
+    stated = [row.probability if isinstance(row, Conditional) else None for row in rows]
+    return np.array([[each == certain for each in stated] for certain in (0, 1)], bool)
+
+
+def log_free_states(signature: Signature, mentioned: Counter[str]) -> float:
+    """The log of the number of states of all atoms but so many `mentioned` of each predicate."""
+    return sum(
+        (prod(signature.sort(sort).size for sort in each.sorts) - mentioned[each.name])
+        * log(each.states)
+        for each in signature.predicates
+    )

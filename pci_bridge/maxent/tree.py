@@ -1,8 +1,8 @@
 """The backend that sums over ground atoms on a junction tree."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from math import log as scalar_log
 from math import prod
 from typing import ClassVar, Self
 
@@ -15,10 +15,10 @@ from pci_bridge.factors.propagation import Calibration, propagate, with_messages
 from pci_bridge.factors.queries import Factor, best_cells, likeliest_worlds
 from pci_bridge.factors.tree import JunctionTree, junction_tree
 from pci_bridge.logic.formulas import Atom
-from pci_bridge.logic.knowledge import Conditional, Query
+from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature
 from pci_bridge.logic.tables import truth_table
-from pci_bridge.maxent.backend import Method
+from pci_bridge.maxent.backend import Method, forbidden_counts, log_free_states
 from pci_bridge.maxent.tabulation import Grounding, incidence
 
 _ENTRIES_AT_ONCE = 200_000
@@ -108,13 +108,7 @@ class TreeBackend:
     @cached_property
     def log_free_worlds(self) -> float:
         """The log of the number of states of the declared atoms that no row mentions."""
-        free = {
-            each.name: prod(self.signature.sort(sort).size for sort in each.sorts)
-            for each in self.signature.predicates
-        }
-        for atom in self.variables:
-            free[atom.predicate] -= 1
-        return sum(free[each.name] * scalar_log(each.states) for each in self.signature.predicates)
+        return log_free_states(self.signature, Counter(atom.predicate for atom in self.variables))
 
     def _with_clique_factors(self) -> Self:
         cliques = dict.fromkeys(tuple(sorted(each.variables)) for each in self.tree.cliques)
@@ -197,8 +191,7 @@ def tree_backend(grounding: Grounding, tree: JunctionTree, memory_gb: float) -> 
 
 def _support(tree: JunctionTree, rows: Sequence[Query], counts: Ints, cells: Ints) -> Floats:
     """Forbid the cells that verify a rule of probability 0, or falsify one of probability 1."""
-    stated = [row.probability if isinstance(row, Conditional) else None for row in rows]
-    forbidden = np.array([each == certain for certain in (0, 1) for each in stated], bool)
+    forbidden = forbidden_counts(rows).ravel()
     support = np.zeros(tree.size)
     support[cells[forbidden[counts]]] = -np.inf
     return support

@@ -67,9 +67,8 @@ def find_proof(
         proof = _runaway_proof(backend, stated, last)
         return _global_proof(backend, stated) if proof is None else proof
     if len(suspects) > EXACT_ROWS:
-        with suppress(
-            NotConverged, TooLarge
-        ):  # the fit stands unless something is proved against it
+        # The fit stands unless something is proved against it.
+        with suppress(NotConverged, TooLarge):
             return _global_proof(backend, {row: stated[row] for row in suspects})
     return None
 

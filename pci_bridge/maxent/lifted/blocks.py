@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 
 from pci_bridge.logic.formulas import Atom, Variable, substitute_atom
 from pci_bridge.logic.grounding import named_in, split
-from pci_bridge.logic.knowledge import Conditional, Query
+from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature
 from pci_bridge.logic.tables import States, holds
+from pci_bridge.maxent.backend import forbidden_counts
 from pci_bridge.maxent.lifted.circuit import Ints
 
 MAX_INSTANCES = 20_000
@@ -183,7 +184,7 @@ def _block(
         conclusion = holds(each.rule.consequent, states, signature)
         counts[0, numbers.index(each.row)] += premise & conclusion
         counts[1, numbers.index(each.row)] += premise & ~conclusion
-    forbidden = np.array([[_forbids(rows[n], outcome) for n in numbers] for outcome in (0, 1)])
+    forbidden = forbidden_counts([rows[n] for n in numbers])
     counts[:, :, counts[forbidden].any(axis=0)] = -1
     table = counts.reshape(2 * len(numbers), prod(shape[: len(outer)]), -1).transpose(1, 2, 0)
     first, case = classify(table)
@@ -197,11 +198,6 @@ def _block(
         table[first, :, 0] >= 0,
         rows[max(group, key=lambda each: len(each.atoms)).row],
     )
-
-
-def _forbids(row: Query, probability: int) -> bool:
-    """Whether a row has this probability: 0 forbids verifying it, and 1 falsifying it."""
-    return isinstance(row, Conditional) and row.probability == probability
 
 
 def classify(items: Ints) -> tuple[Ints, Ints]:

@@ -7,9 +7,10 @@ Where the individuals of a sort meet only those of other sorts, they are indepen
 others' counts, and their sum is (Σ_i w_i Π_j r_ij^(n_j))^n.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
-from math import log, prod
+from math import prod
 from typing import Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from attrs import Factory, define, frozen
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature
 from pci_bridge.logic.tables import States
+from pci_bridge.maxent.backend import log_free_states
 from pci_bridge.maxent.lifted.blocks import Block, copies, cut, on_side, stand_ins
 from pci_bridge.maxent.lifted.cells import Assignments, Cells, assignments, cells
 from pci_bridge.maxent.lifted.circuit import Circuit, CircuitBuilder, Ints, Reals
@@ -84,12 +86,12 @@ class Census:
     @property
     def log_free(self) -> float:
         """The log of the number of states of the ground atoms that no row mentions."""
-        sizes = {sort.name: sort.size for sort in self.signature.sorts}
-        free = {p.name: prod(sizes[sort] for sort in p.sorts) for p in self.signature.predicates}
-        mentioned = {on_side(0, atom) for block in self.blocks for atom in block.shared}
-        for atom in mentioned.union(*(block.own for block in self.blocks)):
-            free[atom.predicate] -= copies([each.sort for each in stand_ins(atom)], self.unnamed)
-        return sum(free[each.name] * log(each.states) for each in self.signature.predicates)
+        shared = {on_side(0, atom) for block in self.blocks for atom in block.shared}
+        mentioned = Counter[str]()
+        for atom in shared.union(*(block.own for block in self.blocks)):
+            sorts = [each.sort for each in stand_ins(atom)]
+            mentioned[atom.predicate] += copies(sorts, self.unnamed)
+        return log_free_states(self.signature, mentioned)
 
     def circuit(self, temperature: int = 1) -> tuple[Circuit, Mapping[Block, Ints]]:
         """log Z, less `log_free`, as a function of the flattened (2, rows) weights; and the

@@ -32,11 +32,6 @@ class LiftedPlan:
     query_bytes: float
     bytes: float
 
-    @property
-    def cause(self) -> Query:
-        """The row that does most to tell individuals apart."""
-        return max(self.census.blocks, key=lambda b: (len(b.sides), len(b.counts))).cause
-
     def build(self, temperature: int = 1) -> "LiftedCounter":
         return LiftedCounter(self, *self.census.circuit(temperature), self.census.log_free)
 
