@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from sp_reasoner.corpus import Corpus, Symbols
+from sp_reasoner.corpus import Corpus
 from sp_reasoner.errors import InputError
 from sp_reasoner.files import Source, locate, read_text
 from sp_reasoner.formats.grammar import parse_grammar
 from sp_reasoner.formats.patterns import parse_patterns
-from sp_reasoner.formats.sp71 import is_sp71, parse_sp71
+from sp_reasoner.formats.sp71 import Sp71, is_sp71, parse_sp71
 from sp_reasoner.formats.words import parse_words
 from sp_reasoner.text import Text
 from sp_reasoner.wordlist import WordList
@@ -59,12 +59,12 @@ def parse_corpus(text: str | Text, *, format: Format | None = None) -> Old:
     raise InputError(f"unknown format {format!r}", "choose patterns, sp71, words or grammar")
 
 
-def load_new(
+def load_with_new(
     source: Source, *, format: Format | None = None, encoding: str = "utf-8"
-) -> tuple[Symbols, ...]:
-    """The patterns of New that a file lists. Only SP71's files list any."""
+) -> Sp71 | None:
+    """Old and New from one file, if it is of the kind that lists both: only SP71's are."""
     text = _read(source, encoding)
-    return parse_sp71(text).new if (format or _format_of(text)) == "sp71" else ()
+    return parse_sp71(text) if (format or _format_of(text)) == "sp71" else None
 
 
 def load_batch(path: Source, encoding: str = "utf-8") -> list[str]:

@@ -1,5 +1,6 @@
 """The command as a real process: what it loads, signals, pipes, completion, and a cluster."""
 
+import json
 import os
 import signal
 import subprocess
@@ -79,6 +80,12 @@ def test_shell_completion(typed, offered):
     words = {"COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}
     environment = os.environ | words | {"_SPR_COMPLETE": "complete_bash"}
     assert subprocess.check_output([SPR], env=environment, text=True).split() == [offered]
+
+
+def test_an_sp71_file_with_its_own_new_can_come_through_a_pipe():
+    command = [SPR, "align", "/dev/stdin", "--json"]
+    printed = subprocess.check_output(command, input="[ [ (j o) ] [ (N j o #N) ] ]", text=True)
+    assert json.loads(printed)["alignments"][0]["projection"] == ["N", "j", "o", "#N"]
 
 
 def test_a_terminal_that_lacks_a_character_is_no_error():

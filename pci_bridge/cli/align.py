@@ -14,7 +14,7 @@ from sp_reasoner.coding.scoring import Coding
 from sp_reasoner.errors import InputError, Place
 from sp_reasoner.files import locate
 from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.loading import Format, load_batch, load_new
+from sp_reasoner.loading import Format, load_batch, load_with_new
 
 
 def command(
@@ -98,10 +98,13 @@ def command(
             raise InputError(problem, "put each New in the file, and redirect the output with >")
         _print_batch(corpus, batch, jobs, chosen)
         return
-    pieces = new or load_new(corpus, format=format, encoding=encoding)
-    if not pieces:
+    if new:
+        found = align(corpus, *new, **chosen)
+    elif (listed := load_with_new(corpus, format=format, encoding=encoding)) and listed.new:
+        found = align(listed.corpus, *listed.new, **chosen)
+    else:
         raise InputError("there is no New", "give its symbols after the corpus, or use --batch")
-    report(align(corpus, *pieces, **chosen), as_json, out, [locate(corpus, "patterns")], direction)
+    report(found, as_json, out, [locate(corpus, "patterns")], direction)
 
 
 def _print_batch(corpus: str, batch: Path, jobs: int, chosen: Options) -> None:
