@@ -7,7 +7,7 @@ from typing import TypeAlias
 from attrs import evolve
 
 from pci_bridge.bayes import naive
-from pci_bridge.bayes.binning import fit_binning
+from pci_bridge.bayes.binning import BINS, fit_binning
 from pci_bridge.bayes.distribution import Distribution, joint_distribution
 from pci_bridge.bayes.independence import measure_dependence
 from pci_bridge.bayes.inference import Conditioned, condition, written
@@ -83,7 +83,7 @@ def naive_bayes(
     *,
     smoothing: float | None = None,
     ignore: Iterable[str] = (),
-    bins: int = 5,
+    bins: int = BINS,
     memory_gb: float = MEMORY_GB,
 ) -> Network:
     r"""Learn the network in which `target` is the cause of every other column.

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from attrs import evolve
 
 from pci_bridge.api.models import read_model
+from pci_bridge.bayes.binning import BINS
 from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import labels
@@ -62,7 +63,7 @@ def compare(
     *,
     target: str | None = None,
     ignore: Iterable[str] = (),
-    bins: int = 5,
+    bins: int = BINS,
     parent_joints: bool = False,
     worlds: int = WORLDS,
     seed: int = 0,

@@ -7,6 +7,7 @@ from pathlib import Path
 from attrs import asdict, frozen
 
 from pci_bridge.api.models import read_model
+from pci_bridge.bayes.binning import BINS
 from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import labels
@@ -53,7 +54,7 @@ def convert(
     format: Format | None = None,
     target: str | None = None,
     ignore: Iterable[str] = (),
-    bins: int = 5,
+    bins: int = BINS,
     parent_joints: bool = False,
     worlds: int = WORLDS,
     seed: int = 0,

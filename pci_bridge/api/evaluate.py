@@ -8,6 +8,7 @@ from pathlib import PurePath
 import numpy as np
 
 from pci_bridge.api.bayes import load_table
+from pci_bridge.bayes.binning import BINS
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import labels, look_up, positions_of
 from pci_bridge.evaluation.folds import (
@@ -36,7 +37,7 @@ def evaluate(
     ignore: Iterable[str] = (),
     folds: int | None = None,
     seed: int = 0,
-    bins: int = 5,
+    bins: int = BINS,
     methods: Iterable[str] = (),
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,

@@ -12,6 +12,7 @@ from pci_bridge.bayes.variables import Column
 from pci_bridge.factors.arrays import Floats
 from sp_reasoner.errors import InputError
 
+BINS = 5
 FEW_VALUES = 10
 """A column with no more distinct numbers than this holds categories, such as a count of legs."""
 
@@ -44,7 +45,7 @@ class Binning:
         ]
 
 
-def fit_binning(table: DataTable, bins: int = 5, keep: Collection[str] = ()) -> Binning:
+def fit_binning(table: DataTable, bins: int = BINS, keep: Collection[str] = ()) -> Binning:
     """Learn cut points from this table's rows, for the numeric columns that are not in `keep`.
 
     >>> table = DataTable.from_rows(["age"], [[age] for age in range(20, 60)])

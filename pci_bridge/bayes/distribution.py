@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 from attrs import field, frozen
 
-from pci_bridge.bayes.table import MISSING, DataTable
+from pci_bridge.bayes.table import MISSING, DataTable, mark_missing
 from pci_bridge.bayes.variables import Column, label, look_up, positions_of
 from pci_bridge.factors.arrays import Floats, log
 from pci_bridge.factors.elimination import BYTES_PER_ENTRY
@@ -68,13 +68,9 @@ def joint_distribution(table: DataTable, memory_gb: float = MEMORY_GB) -> Distri
     A table that lists few of its worlds is stored by row: a hidden variable picks the row, and the
     row fixes each column.
     """
-    gaps = table.codes.min(axis=0) < 0
-    columns = [
-        Column(column.name, dict.fromkeys([*column.states, MISSING])) if gap else column
-        for column, gap in zip(table.columns, gaps, strict=True)
-    ]
+    marked = mark_missing(table)
+    columns, codes = marked.columns, marked.codes
     shape = [len(column.states) for column in columns]
-    codes = table.codes % shape
     weights = np.ones(len(table)) if table.weights is None else table.weights
     weights, by_row, row = weights / weights.sum(), len(table) * sum(shape), len(columns)
     dense = prod(shape) <= max(by_row, _SMALL_TABLE) and len(shape) < 32
@@ -93,6 +89,6 @@ def joint_distribution(table: DataTable, memory_gb: float = MEMORY_GB) -> Distri
     notes = list(table.notes)
     if table.cases:
         notes.append(f"The probabilities are frequencies in {table.cases:,.12g} cases.")
-    if gaps.any():
+    if table.codes.min() < 0:
         notes.append(f"A missing value counts as the state {MISSING}.")
     return Distribution(columns, tables, table.source, tuple(notes), table.cases)

@@ -115,6 +115,16 @@ class DataTable:
         return evolve(self, columns=columns, codes=self.codes[:, kept])
 
 
+def mark_missing(table: DataTable) -> DataTable:
+    """The table with `?` as one more value of each column that has gaps."""
+    columns, codes = list(table.columns), table.codes.copy()
+    for index in np.flatnonzero((codes < 0).any(axis=0)):
+        name, states = columns[index].name, tuple(dict.fromkeys([*columns[index].states, MISSING]))
+        columns[index] = Column(name, states)
+        codes[codes[:, index] < 0, index] = states.index(MISSING)
+    return evolve(table, columns=tuple(columns), codes=codes)
+
+
 def encode(name: str, cells: Sequence[str], states: Sequence[str] = ()) -> tuple[Column, Ints]:
     """A column and its codes. Unless given, the states are sorted, whatever the rows' order."""
     if not states:

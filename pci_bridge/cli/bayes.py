@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pci_bridge.api.bayes import independence, infer, load_model, naive_bayes
+from pci_bridge.bayes.binning import BINS
 from pci_bridge.bayes.network import Network
 from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
 from pci_bridge.cli.output import report
@@ -40,7 +41,7 @@ def command(
     ] = None,
     bins: Annotated[
         int, Option(metavar="N", min=2, help="Bins for a numeric column, in naive Bayes.")
-    ] = 5,
+    ] = BINS,
     ignore: Ignore = None,
     as_json: AsJson = False,
     out: Out = None,
@@ -57,7 +58,7 @@ def command(
       spr bayes toothache --query "cavity or toothache" --query "cavity | catch"
       spr bayes toothache --independent "toothache, catch | cavity"
     """
-    if target is None and (smoothing is not None or bins != 5):
+    if target is None and (smoothing is not None or bins != BINS):
         raise InputError(
             "--smoothing and --bins are for naive Bayes", "name the class with --target"
         )

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pci_bridge.api import compare as api
+from pci_bridge.bayes.binning import BINS
 from pci_bridge.cli.options import AsJson, Direction, Encoding, Jobs, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
 from pci_bridge.cli.translation_options import Bins, Ignore, ParentJoints, Seed, Target, Worlds
@@ -40,7 +41,7 @@ def command(
     ] = None,
     target: Target = None,
     ignore: Ignore = None,
-    bins: Bins = 5,
+    bins: Bins = BINS,
     parent_joints: ParentJoints = False,
     worlds: Worlds = WORLDS,
     seed: Seed = 0,

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pci_bridge.api.convert import convert
+from pci_bridge.bayes.binning import BINS
 from pci_bridge.cli.options import AsJson, Encoding, Memory
 from pci_bridge.cli.output import report
 from pci_bridge.cli.translation_options import Bins, Ignore, ParentJoints, Seed, Target, Worlds
@@ -22,7 +23,7 @@ def command(
     ] = None,
     target: Target = None,
     ignore: Ignore = None,
-    bins: Bins = 5,
+    bins: Bins = BINS,
     parent_joints: ParentJoints = False,
     worlds: Worlds = WORLDS,
     seed: Seed = 0,

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pci_bridge.api.evaluate import evaluate
+from pci_bridge.bayes.binning import BINS
 from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
 from pci_bridge.cli.translation_options import Ignore
@@ -20,7 +21,7 @@ def command(
         int | None, Option(metavar="K", help="The number of folds.  [default: 10]")
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="Decides which rows share a fold.")] = 0,
-    bins: Annotated[int, Option(metavar="N", min=2, help="Bins for a numeric column.")] = 5,
+    bins: Annotated[int, Option(metavar="N", min=2, help="Bins for a numeric column.")] = BINS,
     method: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="Run only this: sp, maxent or naive_bayes. Repeatable."),

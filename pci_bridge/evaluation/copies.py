@@ -12,10 +12,10 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from pci_bridge.bayes.table import DataTable
+from pci_bridge.bayes.table import DataTable, mark_missing
 from pci_bridge.bayes.variables import look_up, positions_of
 from pci_bridge.factors.arrays import Floats, Ints
-from pci_bridge.translation.preparation import mark_missing, one_hot
+from pci_bridge.translation.preparation import one_hot
 from sp_reasoner.coding.edits import EditCosts, row_bits
 from sp_reasoner.limits import MEMORY_GB, require_memory
 

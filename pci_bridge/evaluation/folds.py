@@ -9,11 +9,11 @@ import numpy as np
 from attrs import evolve, frozen
 
 from pci_bridge.bayes.binning import fit_binning
-from pci_bridge.bayes.table import DataTable
+from pci_bridge.bayes.table import DataTable, mark_missing
 from pci_bridge.bayes.variables import Column
 from pci_bridge.evaluation.methods import METHODS, Prediction, Split
 from pci_bridge.factors.arrays import Ints
-from pci_bridge.translation.preparation import describe_gaps, mark_missing
+from pci_bridge.translation.preparation import describe_gaps
 from sp_reasoner.errors import InputError
 from sp_reasoner.limits import MEMORY_GB, require_memory
 

@@ -2,6 +2,7 @@
 
 from attrs import fields, frozen
 
+from pci_bridge.bayes.binning import BINS
 from sp_reasoner.errors import InputError
 from sp_reasoner.limits import MEMORY_GB
 
@@ -16,7 +17,7 @@ class Choices:
     """A table's class column."""
     ignore: tuple[str, ...] = ()
     """Columns of a table to leave out."""
-    bins: int = 5
+    bins: int = BINS
     """How many bins a table's numeric column is cut into."""
     parent_joints: bool = False
     """Whether a network's conditionals include the joint distribution of each set of parents."""

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 from numpy.typing import NDArray
 
-from pci_bridge.bayes.binning import fit_binning
-from pci_bridge.bayes.table import MISSING, DataTable
-from pci_bridge.bayes.variables import Column
+from pci_bridge.bayes.binning import BINS, fit_binning
+from pci_bridge.bayes.table import DataTable
 from pci_bridge.factors.arrays import Ints
 from sp_reasoner.errors import InputError
 
@@ -24,7 +23,7 @@ class Labelled:
     notes: tuple[str, ...]
 
 
-def labelled_by(table: DataTable, target: str, bins: int = 5) -> Labelled:
+def labelled_by(table: DataTable, target: str, bins: int = BINS) -> Labelled:
     """Leave out the rows with no class and the columns that only name rows; bin a numeric class."""
     target = table.names[table.index(target)]
     labelled = np.flatnonzero(table.codes[:, table.index(target)] >= 0)
@@ -48,16 +47,6 @@ def describe_gaps(table: DataTable) -> list[str]:
     """A sentence on what `mark_missing` does to this table, if it does anything."""
     gaps = np.count_nonzero(table.codes < 0)
     return [f"A missing cell counts as one more value, ?. The table has {gaps:,}."] if gaps else []
-
-
-def mark_missing(table: DataTable) -> DataTable:
-    """The table with `?` as one more value of each column that has gaps."""
-    columns, codes = list(table.columns), table.codes.copy()
-    for index in np.flatnonzero((codes < 0).any(axis=0)):
-        name, states = columns[index].name, tuple(dict.fromkeys([*columns[index].states, MISSING]))
-        columns[index] = Column(name, states)
-        codes[codes[:, index] < 0, index] = states.index(MISSING)
-    return evolve(table, columns=tuple(columns), codes=codes)
 
 
 def identifiers(table: DataTable) -> list[str]:

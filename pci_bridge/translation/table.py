@@ -5,11 +5,11 @@ from attrs import frozen
 from pci_bridge.bayes.binning import fit_binning
 from pci_bridge.bayes.naive import naive_bayes
 from pci_bridge.bayes.network import Network
-from pci_bridge.bayes.table import DataTable
+from pci_bridge.bayes.table import DataTable, mark_missing
 from pci_bridge.logic.knowledge import KnowledgeBase
 from pci_bridge.translation.choices import Choices
 from pci_bridge.translation.chow_liu import chow_liu_parents
-from pci_bridge.translation.preparation import describe_gaps, labelled_by, mark_missing
+from pci_bridge.translation.preparation import describe_gaps, labelled_by
 from pci_bridge.translation.translated import Translated
 from pci_bridge.translation.tree import tree_knowledge
 

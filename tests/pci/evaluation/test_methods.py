@@ -5,14 +5,13 @@ import pytest
 
 from pci_bridge.api.bayes import parse_table
 from pci_bridge.api.knowledge import parse_knowledge
-from pci_bridge.bayes.table import DataTable
+from pci_bridge.bayes.table import DataTable, mark_missing
 from pci_bridge.evaluation import methods
 from pci_bridge.evaluation.copies import PRICES, noisy_copy_shares
 from pci_bridge.evaluation.folds import Experiment
 from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.maxent.engine import maximise_entropy
 from pci_bridge.translation.chow_liu import chow_liu_parents
-from pci_bridge.translation.preparation import mark_missing
 from pci_bridge.translation.tree import tree_knowledge
 from sp_reasoner.coding.edits import EditCosts
 from sp_reasoner.search.retrieval import search_words
