@@ -69,19 +69,11 @@ class Parser:
         words, labels = len(slack) - 1, len(self.steps.left_offsets)
         per_node, per_edge = np.empty((6, nodes), np.int32), np.empty((4, edges), np.int32)
         per_node[:, 0] = 0
+        used, growth = np.ones(2, np.int32), zeros(words + 1, 2)
+        latest, pending = zeros(words + 1, labels), zeros(words + 1)
+        starting, empty = zeros(words + 1, len(self.steps.absence)), zeros(labels)
         return Chart._make(
-            [
-                *(
-                    allowance,
-                    slack,
-                    np.ones(2, np.int32),
-                    zeros(words + 1, 2),
-                    *per_node,
-                    *per_edge,
-                ),
-                *(zeros(words + 1, labels), zeros(words + 1)),
-                *(zeros(words + 1, len(self.steps.absence)), zeros(labels)),
-            ]
+            [allowance, slack, used, growth, *per_node, *per_edge, latest, pending, starting, empty]
         )
 
 

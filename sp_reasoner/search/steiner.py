@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sp_reasoner.coding.bags import Bag
+from sp_reasoner.coding.message import choice_bits
 
 _MOST_TARGETS = 10
 _WORK = 4_000_000  # subsets of the targets × edges
@@ -35,7 +36,7 @@ def cheapest_through_each(
     edges = []
     for number, bag in enumerate(bags):
         for source, rivals in [(whole, total), *((node[s], holding(s)) for s in bag.symbols)]:
-            bits = max(0.0, log2(rivals) - log2(bag.frequency))
+            bits = max(0.0, choice_bits(bag.frequency, rivals))
             edges += [(source, number, bits), (number, source, 0.0)]
     sources, ends, prices = map(np.array, zip(*edges, strict=True))
     count = min(len(targets), _MOST_TARGETS, max(1, int(log2(_WORK / len(edges)))))
