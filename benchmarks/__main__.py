@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks.harness import DATA, Row
-from sp_reasoner.files import write_file
+from sp_reasoner.base.files import write_file
 
 AREAS = {
     "alignment": "Alignment",

@@ -7,7 +7,7 @@ from random import Random
 from benchmarks.harness import SPR, Row, duration, seconds, whole_process, within
 from sp_reasoner.api import align, align_batch_json
 from sp_reasoner.corpus import Corpus
-from sp_reasoner.loading import load_corpus
+from sp_reasoner.formats.loading import load_corpus
 
 CALL, RADIO = "phone_alarm_call", "radio_earthquake_announcement"
 PAPER = {

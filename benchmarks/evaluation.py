@@ -9,10 +9,10 @@ from benchmarks.harness import DATA, SPR, Row, duration, seconds, whole_process,
 from pci_bridge.api.bayes import load_table
 from pci_bridge.api.evaluate import FOLDS, evaluate
 from pci_bridge.bayes.table import DataTable
-from pci_bridge.evaluation.folds import Experiment, stratified_folds
-from pci_bridge.evaluation.methods import METHODS
-from pci_bridge.translation.preparation import labelled_by
-from sp_reasoner.limits import MEMORY_GB
+from pci_bridge.comparison.evaluation.folds import Experiment, stratified_folds
+from pci_bridge.comparison.evaluation.methods import METHODS
+from pci_bridge.learning.preparation import labelled_by
+from sp_reasoner.base.limits import MEMORY_GB
 
 TABLES = {"zoo": "type", "vote": "Class", "soybean": "class", "mushroom": "class"}
 

@@ -10,8 +10,8 @@ from symspellpy import SymSpell, Verbosity
 
 from benchmarks.harness import DATA, SPR, Row, duration, seconds, whole_process, within
 from sp_reasoner.api import align, align_batch, best_words
+from sp_reasoner.base.files import read_text
 from sp_reasoner.corpus import Corpus
-from sp_reasoner.files import read_text
 from sp_reasoner.formats.words import parse_words
 from sp_reasoner.wordlist import WordList
 

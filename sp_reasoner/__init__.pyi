@@ -1,9 +1,9 @@
 from .api import align, align_batch, best_words
-from .coding.edits import EditCosts
+from .base.errors import Inconsistent, InputError, NotConverged, ReasonerError, TooLarge
 from .corpus import Corpus, Pattern
-from .errors import Inconsistent, InputError, NotConverged, ReasonerError, TooLarge
-from .loading import load_corpus, parse_corpus
-from .results import Alignments
+from .formats.loading import load_corpus, parse_corpus
+from .readings.noisy_copy.edits import EditCosts
+from .results.alignments import Alignments
 from .wordlist import WordList
 
 __all__ = [

@@ -7,29 +7,29 @@ from typing import TYPE_CHECKING, TypeAlias, TypedDict, TypeVar, Unpack
 
 from attrs import evolve, frozen
 
-from sp_reasoner.coding.costs import COST_FACTOR, Costs
-from sp_reasoner.coding.scoring import Coding
-from sp_reasoner.combination import Combination, with_combinations
+from sp_reasoner.base.errors import InputError, ReasonerError, did_you_mean
+from sp_reasoner.base.files import Source
+from sp_reasoner.base.jobs import Progress, run_jobs
+from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.base.text import tidy
 from sp_reasoner.corpus import Corpus, New, PlainPatterns, Symbols, as_symbols
-from sp_reasoner.errors import InputError, ReasonerError, did_you_mean
-from sp_reasoner.files import Source
+from sp_reasoner.formats.loading import NOT_TEXT, Format, Old, load_corpus
 from sp_reasoner.formats.numbers import read_frequency
-from sp_reasoner.inference import Found
-from sp_reasoner.jobs import Progress, run_jobs
-from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.loading import NOT_TEXT, Format, Old, load_corpus
-from sp_reasoner.matches import Matches
-from sp_reasoner.parsing.rules import meets_rules
-from sp_reasoner.results import Alignments, Failure
+from sp_reasoner.readings.costs import COST_FACTOR, Costs
+from sp_reasoner.readings.reference import Found
+from sp_reasoner.readings.scoring import Coding
+from sp_reasoner.readings.sp61.combination import Combination, with_combinations
+from sp_reasoner.results.alignments import Alignments, Failure
+from sp_reasoner.results.matches import Matches
 from sp_reasoner.search.bags import as_bag, search_bags
-from sp_reasoner.search.beam import search_patterns
+from sp_reasoner.search.beam.stages import search_patterns
+from sp_reasoner.search.chart.rules import meets_rules
 from sp_reasoner.search.settings import Settings
-from sp_reasoner.text import tidy
 from sp_reasoner.views.result import json_line
 from sp_reasoner.wordlist import WordList
 
 if TYPE_CHECKING:
-    from sp_reasoner.coding.edits import EditCosts
+    from sp_reasoner.readings.noisy_copy.edits import EditCosts
 
 AnyOld: TypeAlias = Old | Source | PlainPatterns
 """A model, a path, the name of a bundled example, or patterns as plain values."""
@@ -125,7 +125,7 @@ def best_words(words: WordList | Source, queries: Iterable[str]) -> list[str | N
     >>> best_words("spelling", ["cmpuxtar", "rivre", "42"])
     ['computer', 'river', None]
     """
-    from sp_reasoner.search.retrieval import best_of_each  # this loads NumPy
+    from sp_reasoner.search.words.retrieval import best_of_each  # this loads NumPy
 
     old = words if isinstance(words, WordList) else load_corpus(words, format="words")
     assert isinstance(old, WordList)
@@ -200,8 +200,8 @@ class _Task:
         news = [_attempt(self._new, pieces) for pieces in queries]
         if self.words is None:
             return [_attempt(self._search, new) if isinstance(new, New) else new for new in news]
-        from sp_reasoner.coding.edits import EditCosts  # these load NumPy
-        from sp_reasoner.search.retrieval import search_words
+        from sp_reasoner.readings.noisy_copy.edits import EditCosts  # these load NumPy
+        from sp_reasoner.search.words.retrieval import search_words
 
         good = [new for new in news if isinstance(new, New)]
         costs = self.options.get("edit_costs") or EditCosts()
@@ -272,7 +272,7 @@ def _lists_words(corpus: Corpus) -> bool:
 def _search_ordered(corpus: Corpus, new: New, settings: Settings) -> Found:
     if settings.max_rows or not meets_rules(corpus, new):
         return search_patterns(corpus, new, settings)
-    from sp_reasoner.parsing.search import search_grammar  # this loads NumPy
+    from sp_reasoner.search.chart.search import search_grammar  # this loads NumPy
 
     return search_grammar(corpus, new, settings)
 

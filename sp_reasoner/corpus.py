@@ -12,9 +12,9 @@ from typing import TypeAlias
 
 from attrs import evolve, field, frozen
 
-from sp_reasoner.errors import InputError, TooLarge, did_you_mean
-from sp_reasoner.limits import MAX_NEW_SYMBOLS
-from sp_reasoner.text import tidy
+from sp_reasoner.base.errors import InputError, TooLarge, did_you_mean
+from sp_reasoner.base.limits import MAX_NEW_SYMBOLS
+from sp_reasoner.base.text import tidy
 
 Symbols: TypeAlias = tuple[str, ...]
 

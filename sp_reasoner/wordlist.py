@@ -7,10 +7,10 @@ from typing import Literal, TypeAlias
 
 from attrs import field, frozen
 
+from sp_reasoner.base.errors import InputError, TooLarge
+from sp_reasoner.base.limits import MAX_NEW_SYMBOLS
+from sp_reasoner.base.text import tidy
 from sp_reasoner.corpus import Corpus, New, Pattern
-from sp_reasoner.errors import InputError, TooLarge
-from sp_reasoner.limits import MAX_NEW_SYMBOLS
-from sp_reasoner.text import tidy
 
 Unit: TypeAlias = Literal["letters", "tokens"]
 PlainWords: TypeAlias = Mapping[str, float] | Iterable[str]

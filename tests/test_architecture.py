@@ -10,20 +10,21 @@ ROOT = Path(__file__).parents[1]
 
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    "sp_reasoner.errors sp_reasoner.limits sp_reasoner.text sp_reasoner.files sp_reasoner.jobs",
+    "sp_reasoner.base",
     "sp_reasoner.views",
-    "sp_reasoner.corpus sp_reasoner.wordlist sp_reasoner.alignment sp_reasoner.legality",
+    "sp_reasoner.corpus sp_reasoner.wordlist sp_reasoner.alignment",
     "sp_reasoner.formats",
-    "sp_reasoner.coding",
+    "sp_reasoner.readings",
+    "sp_reasoner.search",
+    "sp_reasoner.results",
     "sp_reasoner",
-    "sp_reasoner.api",
+    "sp_reasoner.learning",
     "pci_bridge.logic",
     "pci_bridge.factors",
     "pci_bridge.bayes",
     "pci_bridge.formats",
     "pci_bridge.maxent",
-    "pci_bridge.translation",
-    "pci_bridge.evaluation",
+    "pci_bridge.learning",
     "pci_bridge.comparison",
     "pci_bridge.api",
     "pci_bridge.cli",
@@ -71,7 +72,14 @@ def test_there_is_no_cycle():
     ("call", "allowed"),
     [
         ("print", ("pci_bridge.cli",)),
-        ("read_text", ("sp_reasoner.loading", "pci_bridge.api", "pci_bridge.cli")),
+        (
+            "read_text",
+            (
+                "sp_reasoner.formats.loading",
+                "pci_bridge.api",
+                "pci_bridge.cli",
+            ),
+        ),
     ],
 )
 def test_only_the_edge_reads_and_prints(call, allowed):

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from sp_reasoner.errors import InputError, TooLarge
-from sp_reasoner.files import locate, protect_inputs, read_text, write_file
-from sp_reasoner.limits import MAX_FILE_BYTES
+from sp_reasoner.base.errors import InputError, TooLarge
+from sp_reasoner.base.files import locate, protect_inputs, read_text, write_file
+from sp_reasoner.base.limits import MAX_FILE_BYTES
 
 
 @pytest.fixture

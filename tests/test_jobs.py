@@ -3,8 +3,8 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 
-from sp_reasoner.errors import InputError, Place, TooLarge
-from sp_reasoner.jobs import run_jobs
+from sp_reasoner.base.errors import InputError, Place, TooLarge
+from sp_reasoner.base.jobs import run_jobs
 
 
 class Offset:

@@ -20,10 +20,10 @@ from pci_bridge.formats import tables
 from pci_bridge.formats.bif import parse_bif
 from pci_bridge.formats.evidence import observation, parse_evidence, parse_questions
 from pci_bridge.logic.formulas import Formula, atoms
-from sp_reasoner.errors import InputError
-from sp_reasoner.files import Source, locate, read_text
-from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.text import Text
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.files import Source, locate, read_text
+from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.base.text import Text
 
 Model: TypeAlias = Network | DataTable | Source
 """A network or a table, the path of one, or the name of a bundled network."""

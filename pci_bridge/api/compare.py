@@ -22,14 +22,14 @@ from pci_bridge.comparison.methods import Effort, Models, compare_models
 from pci_bridge.comparison.results import Comparison, Sweep
 from pci_bridge.comparison.scenario import Question, Scenario, Wording
 from pci_bridge.comparison.sweep import answers_at, is_logarithmic
-from pci_bridge.translation.choices import FOR_TABLES, FOR_WORLDS, WORLDS, Choices
-from pci_bridge.translation.routes import AnyModel
+from pci_bridge.comparison.translation.choices import FOR_TABLES, FOR_WORLDS, WORLDS, Choices
+from pci_bridge.comparison.translation.routes import AnyModel
+from sp_reasoner.base.errors import InputError, Place
+from sp_reasoner.base.files import Source, bundled, locate, read_text
+from sp_reasoner.base.jobs import Progress, run_jobs
+from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.base.text import Text
 from sp_reasoner.corpus import Corpus
-from sp_reasoner.errors import InputError, Place
-from sp_reasoner.files import Source, bundled, locate, read_text
-from sp_reasoner.jobs import Progress, run_jobs
-from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.text import Text
 
 Subject: TypeAlias = Scenario | Corpus | Network | DataTable | Source
 

@@ -11,18 +11,18 @@ from pci_bridge.bayes.binning import BINS
 from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import labels
+from pci_bridge.comparison.translation.choices import WORLDS, Choices
+from pci_bridge.comparison.translation.routes import ENDINGS, AnyModel, translate
 from pci_bridge.formats.bif import write_bif
 from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.formats.table_writer import write_table
 from pci_bridge.logic.knowledge import KnowledgeBase
-from pci_bridge.translation.choices import WORLDS, Choices
-from pci_bridge.translation.routes import ENDINGS, AnyModel, translate
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.files import Source, locate, protect_inputs, write_file
+from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.corpus import Corpus
-from sp_reasoner.errors import InputError
-from sp_reasoner.files import Source, locate, protect_inputs, write_file
+from sp_reasoner.formats.loading import Format
 from sp_reasoner.formats.patterns import write_patterns
-from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.loading import Format
 from sp_reasoner.views.cells import visible
 from sp_reasoner.views.document import Bullets, Paragraph, Section
 from sp_reasoner.views.result import Json, Result

@@ -11,21 +11,21 @@ from pci_bridge.api.bayes import load_table
 from pci_bridge.bayes.binning import BINS
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import labels, look_up, positions_of
-from pci_bridge.evaluation.folds import (
+from pci_bridge.comparison.evaluation.folds import (
     Experiment,
     in_name_order,
     row_for_each_case,
     run_folds,
     stratified_folds,
 )
-from pci_bridge.evaluation.methods import METHODS
-from pci_bridge.evaluation.results import Evaluation
-from pci_bridge.evaluation.scores import score
-from pci_bridge.translation.preparation import Labelled, labelled_by
-from sp_reasoner.errors import InputError
-from sp_reasoner.files import Source
-from sp_reasoner.jobs import Progress, run_jobs
-from sp_reasoner.limits import MEMORY_GB
+from pci_bridge.comparison.evaluation.methods import METHODS
+from pci_bridge.comparison.evaluation.results import Evaluation
+from pci_bridge.comparison.evaluation.scores import score
+from pci_bridge.learning.preparation import Labelled, labelled_by
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.files import Source
+from sp_reasoner.base.jobs import Progress, run_jobs
+from sp_reasoner.base.limits import MEMORY_GB
 
 FOLDS = 10
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from attrs import asdict, frozen
 
-from sp_reasoner.errors import InputError, did_you_mean
-from sp_reasoner.files import CORPORA, Source, read_text, write_file
+from sp_reasoner.base.errors import InputError, did_you_mean
+from sp_reasoner.base.files import CORPORA, Source, read_text, write_file
 from sp_reasoner.views.document import Paragraph, Section, Table
 from sp_reasoner.views.result import Json, Result
 

@@ -11,7 +11,7 @@ from pci_bridge.maxent.answering import gravest, under_each
 from pci_bridge.maxent.engine import Model, maximise_entropy
 from pci_bridge.maxent.results.instances import Grounded, Instances, Uniform
 from pci_bridge.maxent.uniformity import make_uniform
-from sp_reasoner.limits import MEMORY_GB, require_memory
+from sp_reasoner.base.limits import MEMORY_GB, require_memory
 
 LISTED = 1000
 """Up to this many instances are listed singly, unless classes are asked for."""

@@ -8,8 +8,8 @@ from pci_bridge.formats import rcl
 from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.logic.knowledge import KnowledgeBase
 from pci_bridge.logic.signature import Predicate, Signature, Sort
-from sp_reasoner.files import Source, locate, read_text
-from sp_reasoner.text import Text
+from sp_reasoner.base.files import Source, locate, read_text
+from sp_reasoner.base.text import Text
 
 Knowledge: TypeAlias = KnowledgeBase | Source
 """A knowledge base, its path, or the name of a bundled one."""

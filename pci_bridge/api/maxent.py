@@ -12,19 +12,19 @@ from pci_bridge.formats.rcl import parse_query
 from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
 from pci_bridge.logic.signature import Signature
 from pci_bridge.maxent.answering import Failure, answer, every_atom, gravest, under_each
-from pci_bridge.maxent.conflict import Conflict, Conflicting
+from pci_bridge.maxent.consistency.conflict import Conflict, Conflicting
+from pci_bridge.maxent.consistency.repair import Culprit, culprits
 from pci_bridge.maxent.engine import Model, maximise_entropy
 from pci_bridge.maxent.explanation import explain as explain_model
 from pci_bridge.maxent.explanation import impossible_instances
-from pci_bridge.maxent.repair import Culprit, culprits
 from pci_bridge.maxent.results.answers import Answers
 from pci_bridge.maxent.results.domain_sweep import DomainSweep
 from pci_bridge.maxent.results.verdict import Verdict
 from pci_bridge.maxent.solver import Problem
-from sp_reasoner.errors import InputError, did_you_mean
-from sp_reasoner.jobs import Progress, run_jobs
-from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.text import Text, tidy
+from sp_reasoner.base.errors import InputError, did_you_mean
+from sp_reasoner.base.jobs import Progress, run_jobs
+from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.base.text import Text, tidy
 
 SemanticsChoice: TypeAlias = Literal["grounding", "aggregating", "both"]
 Queries: TypeAlias = str | Query | Iterable[str | Query]

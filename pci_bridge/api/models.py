@@ -4,10 +4,10 @@ from pathlib import Path
 
 from pci_bridge.api.bayes import load_network, load_table
 from pci_bridge.api.knowledge import load_knowledge
-from pci_bridge.translation.routes import AnyModel
+from pci_bridge.comparison.translation.routes import AnyModel
+from sp_reasoner.base.errors import InputError
 from sp_reasoner.corpus import Corpus
-from sp_reasoner.errors import InputError
-from sp_reasoner.loading import Format, load_corpus
+from sp_reasoner.formats.loading import Format, load_corpus
 
 
 def read_model(path: Path, format: Format | None, encoding: str, memory_gb: float) -> AnyModel:

@@ -11,9 +11,9 @@ from pci_bridge.api.maxent import fit
 from pci_bridge.comparison.published import Check, Example, Reproduction
 from pci_bridge.logic.knowledge import Semantics
 from sp_reasoner.api import align
-from sp_reasoner.coding.costs import Costs
-from sp_reasoner.errors import Inconsistent
-from sp_reasoner.files import CORPORA, read_text
+from sp_reasoner.base.errors import Inconsistent
+from sp_reasoner.base.files import CORPORA, read_text
+from sp_reasoner.readings.costs import Costs
 from sp_reasoner.views.document import Diagram
 from sp_reasoner.views.result import Json
 

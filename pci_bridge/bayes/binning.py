@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from pci_bridge.bayes.table import MISSING, DataTable, is_number
 from pci_bridge.bayes.variables import Column
 from pci_bridge.factors.arrays import Floats
-from sp_reasoner.errors import InputError
+from sp_reasoner.base.errors import InputError
 
 BINS = 5
 FEW_VALUES = 10

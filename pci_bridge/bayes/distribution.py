@@ -15,7 +15,7 @@ from pci_bridge.factors.queries import Factor, compile_factors
 from pci_bridge.factors.tree import JunctionTree
 from pci_bridge.logic.formulas import Atom
 from pci_bridge.logic.signature import Predicate, Signature
-from sp_reasoner.limits import MEMORY_GB, require_memory
+from sp_reasoner.base.limits import MEMORY_GB, require_memory
 
 _SMALL_TABLE = 2**20
 

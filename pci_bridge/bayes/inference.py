@@ -15,8 +15,8 @@ from pci_bridge.factors.propagation import Calibration, propagate
 from pci_bridge.factors.queries import calibrate
 from pci_bridge.logic.formulas import TRUE, And, Formula, Is, Not, atoms
 from pci_bridge.logic.tables import truth_table
-from sp_reasoner.errors import Inconsistent
-from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.base.errors import Inconsistent
+from sp_reasoner.base.limits import MEMORY_GB
 
 
 class ImpossibleEvidence(Inconsistent):

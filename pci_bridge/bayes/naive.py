@@ -9,8 +9,8 @@ from pci_bridge.bayes.network import Network, Node
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.factors.arrays import Floats
 from pci_bridge.factors.elimination import BYTES_PER_ENTRY
-from sp_reasoner.errors import InputError
-from sp_reasoner.limits import MEMORY_GB, require_memory
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.limits import MEMORY_GB, require_memory
 
 
 def counts(table: DataTable, columns: Sequence[int], memory_gb: float = MEMORY_GB) -> Floats:

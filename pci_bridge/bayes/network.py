@@ -20,7 +20,7 @@ from pci_bridge.bayes.variables import (
 from pci_bridge.factors.arrays import Floats, log
 from pci_bridge.factors.queries import Factor
 from pci_bridge.logic.signature import as_tuple
-from sp_reasoner.errors import InputError
+from sp_reasoner.base.errors import InputError
 
 ROW_HINT = "probabilities lie between 0 and 1, and sum to 1"
 _ROUNDING = 1e-14

@@ -9,7 +9,7 @@ from attrs import cmp_using, evolve, field, frozen
 
 from pci_bridge.bayes.variables import Column, label, look_up, positions_of, require_distinct
 from pci_bridge.factors.arrays import Floats, Ints
-from sp_reasoner.errors import InputError
+from sp_reasoner.base.errors import InputError
 
 MISSING = "?"
 

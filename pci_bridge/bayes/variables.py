@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from attrs import field, frozen
 
-from sp_reasoner.errors import InputError, Place, did_you_mean
-from sp_reasoner.text import tidy
+from sp_reasoner.base.errors import InputError, Place, did_you_mean
+from sp_reasoner.base.text import tidy
 
 
 def label(value: object) -> str:

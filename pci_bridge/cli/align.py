@@ -9,12 +9,12 @@ from typer import Argument, Option
 from pci_bridge.cli import options
 from pci_bridge.cli.output import progress_bar, report
 from sp_reasoner.api import Options, align, align_batch_json
-from sp_reasoner.coding.costs import COST_FACTOR
-from sp_reasoner.coding.scoring import Coding
-from sp_reasoner.errors import InputError, Place
-from sp_reasoner.files import locate
-from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.loading import Format, load_batch, load_with_new
+from sp_reasoner.base.errors import InputError, Place
+from sp_reasoner.base.files import locate
+from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.formats.loading import Format, load_batch, load_with_new
+from sp_reasoner.readings.costs import COST_FACTOR
+from sp_reasoner.readings.scoring import Coding
 
 
 def command(

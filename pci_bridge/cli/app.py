@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from sp_reasoner.errors import InputError, ReasonerError, TooLarge
+from sp_reasoner.base.errors import InputError, ReasonerError, TooLarge
 from sp_reasoner.views.cells import visible_lines
 
 _CLOSED_PIPE = 141  # what a shell reports for SIGPIPE

@@ -10,9 +10,9 @@ from pci_bridge.bayes.network import Network
 from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
 from pci_bridge.cli.output import report
 from pci_bridge.cli.translation_options import Ignore
-from sp_reasoner.errors import InputError
-from sp_reasoner.files import locate
-from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.files import locate
+from sp_reasoner.base.limits import MEMORY_GB
 
 
 def command(

@@ -12,8 +12,8 @@ from pci_bridge.cli.knowledge_options import (
 )
 from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
-from sp_reasoner.errors import Inconsistent
-from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.base.errors import Inconsistent
+from sp_reasoner.base.limits import MEMORY_GB
 
 
 def command(

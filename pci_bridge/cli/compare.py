@@ -10,10 +10,10 @@ from pci_bridge.cli.options import AsJson, Direction, Encoding, Jobs, Memory, Ou
 from pci_bridge.cli.output import progress_bar, report
 from pci_bridge.cli.translation_options import Bins, Ignore, ParentJoints, Seed, Target, Worlds
 from pci_bridge.comparison.sweep import parse_sweep
-from pci_bridge.translation.choices import WORLDS, Choices
-from sp_reasoner.errors import InputError
-from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.text import tidy
+from pci_bridge.comparison.translation.choices import WORLDS, Choices
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.base.text import tidy
 
 
 def command(

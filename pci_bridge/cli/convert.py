@@ -10,9 +10,9 @@ from pci_bridge.bayes.binning import BINS
 from pci_bridge.cli.options import AsJson, Encoding, Memory
 from pci_bridge.cli.output import report
 from pci_bridge.cli.translation_options import Bins, Ignore, ParentJoints, Seed, Target, Worlds
-from pci_bridge.translation.choices import WORLDS
-from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.loading import Format
+from pci_bridge.comparison.translation.choices import WORLDS
+from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.formats.loading import Format
 
 
 def command(

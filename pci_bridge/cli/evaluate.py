@@ -9,8 +9,8 @@ from pci_bridge.bayes.binning import BINS
 from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
 from pci_bridge.cli.translation_options import Ignore
-from sp_reasoner.files import locate
-from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.base.files import locate
+from sp_reasoner.base.limits import MEMORY_GB
 
 
 def command(

@@ -8,7 +8,7 @@ from pci_bridge.api.grounding import LISTED, ground
 from pci_bridge.cli.knowledge_options import Blocks, Domain, KnowledgeFile, parse_domain
 from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
 from pci_bridge.cli.output import report
-from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.base.limits import MEMORY_GB
 
 Classes = Annotated[
     bool | None,

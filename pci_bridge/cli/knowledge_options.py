@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from sp_reasoner.errors import InputError, TooLarge
-from sp_reasoner.text import tidy
+from sp_reasoner.base.errors import InputError, TooLarge
+from sp_reasoner.base.text import tidy
 
 KnowledgeFile = Annotated[
     str, Argument(metavar="KB", help="A .rcl, .cl, .rpcl or .pcl file, or a bundled name.")

@@ -15,8 +15,8 @@ from pci_bridge.cli.knowledge_options import (
 )
 from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
-from sp_reasoner.errors import Inconsistent, InputError, ReasonerError
-from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.base.errors import Inconsistent, InputError, ReasonerError
+from sp_reasoner.base.limits import MEMORY_GB
 
 Queries = Annotated[
     list[str] | None,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from sp_reasoner.errors import InputError
+from sp_reasoner.base.errors import InputError
 from sp_reasoner.views import layout
 from sp_reasoner.views.result import VIEWS, view_named_by
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sp_reasoner.files import Source, protect_inputs
-from sp_reasoner.jobs import Progress
+from sp_reasoner.base.files import Source, protect_inputs
+from sp_reasoner.base.jobs import Progress
 from sp_reasoner.views.layout import Direction
 from sp_reasoner.views.result import Result, json_line
 from sp_reasoner.views.terminal import Screen, to_text

@@ -9,7 +9,7 @@ from pci_bridge.api.grounding import uniform
 from pci_bridge.cli.knowledge_options import Blocks, Domain, KnowledgeFile, parse_domain
 from pci_bridge.cli.options import AsJson, Encoding, Memory
 from pci_bridge.cli.output import report
-from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.base.limits import MEMORY_GB
 
 Out = Annotated[
     Path | None, Option(metavar="FILE", help="Also save the result, as .rcl, .html, .tex or .csv.")

@@ -6,8 +6,8 @@ import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 
-from sp_reasoner.errors import InputError, Place, TooLarge, did_you_mean
-from sp_reasoner.limits import MAX_NESTING
+from sp_reasoner.base.errors import InputError, Place, TooLarge, did_you_mean
+from sp_reasoner.base.limits import MAX_NESTING
 
 _OPERATIONS: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction]] = {
     ast.Add: operator.add,

@@ -10,23 +10,23 @@ from attrs import evolve
 from pci_bridge.bayes.distribution import Distribution
 from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
+from pci_bridge.comparison.evaluation.copies import PRICE, noisy_copy_shares
 from pci_bridge.comparison.from_scenario import require_symbols
 from pci_bridge.comparison.methods import Models, Posed
 from pci_bridge.comparison.results import Figure
 from pci_bridge.comparison.scenario import Wording
-from pci_bridge.evaluation.copies import PRICE, noisy_copy_shares
+from pci_bridge.comparison.translation.choices import Choices
+from pci_bridge.comparison.translation.corpus import Cases, what_cases_lose
+from pci_bridge.comparison.translation.network import network_knowledge, network_worlds
+from pci_bridge.comparison.translation.rows import row_patterns, symbol
+from pci_bridge.comparison.translation.table import Classified
+from pci_bridge.comparison.translation.translated import Translated
 from pci_bridge.factors.formulas import conjuncts
 from pci_bridge.formats.evidence import parse_evidence, parse_questions
 from pci_bridge.logic.formulas import Atom, Formula, Is, conjunction
 from pci_bridge.logic.knowledge import Query
-from pci_bridge.translation.choices import Choices
-from pci_bridge.translation.corpus import Cases, what_cases_lose
-from pci_bridge.translation.network import network_knowledge, network_worlds
-from pci_bridge.translation.rows import row_patterns, symbol
-from pci_bridge.translation.table import Classified
-from pci_bridge.translation.translated import Translated
+from sp_reasoner.base.text import Text
 from sp_reasoner.corpus import Corpus, as_symbols
-from sp_reasoner.text import Text
 
 _ENOUGH_ROWS = 30
 """The share of fewer rows than this is marked as an estimate."""

@@ -11,18 +11,18 @@ from pci_bridge.bayes.distribution import Distribution
 from pci_bridge.comparison.arithmetic import decimal
 from pci_bridge.comparison.methods import Models, Posed
 from pci_bridge.comparison.scenario import Question, Scenario, Template, Wording, fill
+from pci_bridge.comparison.translation.translated import Translated
 from pci_bridge.formats.bif import parse_bif
 from pci_bridge.formats.evidence import parse_evidence
 from pci_bridge.formats.rcl import parse_formula, parse_knowledge
 from pci_bridge.logic.formulas import Formula, conjunction
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature
-from pci_bridge.translation.translated import Translated
+from sp_reasoner.base.errors import InputError, Place, did_you_mean
+from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.base.text import Text
 from sp_reasoner.corpus import Corpus, as_symbols
-from sp_reasoner.errors import InputError, Place, did_you_mean
-from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.loading import parse_corpus
-from sp_reasoner.text import Text
+from sp_reasoner.formats.loading import parse_corpus
 
 _Model = TypeVar("_Model")
 

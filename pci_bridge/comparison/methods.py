@@ -10,15 +10,15 @@ from pci_bridge.bayes.inference import ImpossibleEvidence, condition
 from pci_bridge.bayes.network import Network
 from pci_bridge.comparison.results import METHODS, Answer, Compared, Doubt, Figure
 from pci_bridge.comparison.scenario import Wording
+from pci_bridge.comparison.translation.translated import Translated
 from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
 from pci_bridge.maxent.engine import Model, maximise_entropy
-from pci_bridge.translation.translated import Translated
 from sp_reasoner.api import align
-from sp_reasoner.coding.scoring import Coding
+from sp_reasoner.base.errors import Inconsistent, NotConverged, TooLarge
+from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.corpus import Corpus
-from sp_reasoner.errors import Inconsistent, NotConverged, TooLarge
-from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.results import Alignments
+from sp_reasoner.readings.scoring import Coding
+from sp_reasoner.results.alignments import Alignments
 from sp_reasoner.views.cells import number
 from sp_reasoner.views.document import Diagram
 

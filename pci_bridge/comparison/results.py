@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from attrs import field, frozen
 
 from pci_bridge.comparison.scenario import Wording
-from sp_reasoner.errors import Inconsistent
+from sp_reasoner.base.errors import Inconsistent
 from sp_reasoner.views.cells import number
 from sp_reasoner.views.document import (
     Bars,

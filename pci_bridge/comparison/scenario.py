@@ -8,8 +8,8 @@ from attrs import evolve, field, frozen
 
 from pci_bridge.comparison.arithmetic import calculate, decimal
 from pci_bridge.logic.knowledge import Semantics
-from sp_reasoner.errors import InputError, Place, did_you_mean
-from sp_reasoner.text import Text
+from sp_reasoner.base.errors import InputError, Place, did_you_mean
+from sp_reasoner.base.text import Text
 
 _PLACEHOLDER = re.compile(r"\$\{([^{}\n]*)\}")
 

@@ -11,8 +11,8 @@ from attrs import frozen
 
 from pci_bridge.comparison.scenario import Count, Question, Scenario, Template, Wording
 from pci_bridge.logic.knowledge import Semantics
-from sp_reasoner.errors import InputError, Place, did_you_mean
-from sp_reasoner.text import Text
+from sp_reasoner.base.errors import InputError, Place, did_you_mean
+from sp_reasoner.base.text import Text
 
 Resolver: TypeAlias = Callable[[str, str], Text]
 """Gives the text of the model file that a scenario names, from the model's key and the name."""

@@ -9,7 +9,7 @@ from pci_bridge.comparison.from_scenario import scenario_models
 from pci_bridge.comparison.methods import Effort, compare_models
 from pci_bridge.comparison.results import METHODS, Answer, Figure
 from pci_bridge.comparison.scenario import Scenario
-from sp_reasoner.errors import InputError, Place, ReasonerError, TooLarge
+from sp_reasoner.base.errors import InputError, Place, ReasonerError, TooLarge
 
 _POINTS = 11
 _MAX_POINTS = 10_000

@@ -10,8 +10,8 @@ from typing import TypeAlias
 from attrs import frozen
 
 from pci_bridge.factors.arrays import Scope
-from sp_reasoner.errors import TooLarge
-from sp_reasoner.limits import MEMORY_GB, fits_memory, require_memory
+from sp_reasoner.base.errors import TooLarge
+from sp_reasoner.base.limits import MEMORY_GB, fits_memory, require_memory
 
 BYTES_PER_ENTRY = 40
 """A weight, a tangent, a temporary and two index maps."""

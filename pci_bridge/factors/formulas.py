@@ -12,7 +12,7 @@ from pci_bridge.factors.tree import JunctionTree
 from pci_bridge.logic.formulas import And, Atom, Formula, Iff, Not, Or, atoms
 from pci_bridge.logic.signature import Signature
 from pci_bridge.logic.tables import Truths, truth_table
-from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.base.limits import MEMORY_GB
 
 _FEW_ATOMS = 3
 """A formula with no more atoms than this becomes one table."""

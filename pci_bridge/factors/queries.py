@@ -16,7 +16,7 @@ from pci_bridge.factors.propagation import (
     with_messages,
 )
 from pci_bridge.factors.tree import JunctionTree, junction_tree
-from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.base.limits import MEMORY_GB
 
 _ENTRIES_AT_ONCE = 100_000
 """Rows of evidence are taken in runs whose tables stay in the processor's cache."""

@@ -12,7 +12,7 @@ from attrs import Factory, define, frozen
 from pci_bridge.factors.arrays import Floats, Ints, Scope, projection
 from pci_bridge.factors.elimination import Plan, plan_cliques
 from pci_bridge.factors.steps import LARGE, Input, Step, batch, single
-from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.base.limits import MEMORY_GB
 
 
 @frozen

@@ -8,9 +8,9 @@ from attrs import frozen
 from pci_bridge.bayes.table import MISSING, DataTable, is_number
 from pci_bridge.bayes.variables import require_distinct
 from pci_bridge.formats.cells import Cells, build_table
-from sp_reasoner.errors import InputError, Place, did_you_mean
-from sp_reasoner.limits import MEMORY_GB, require_memory
-from sp_reasoner.text import Text
+from sp_reasoner.base.errors import InputError, Place, did_you_mean
+from sp_reasoner.base.limits import MEMORY_GB, require_memory
+from sp_reasoner.base.text import Text
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+" """.strip()
 _BEFORE_COMMENT = re.compile(rf"""(?:[^%'"]++|{_QUOTED}|['"].*)*+""")

@@ -12,9 +12,9 @@ from pci_bridge.bayes.network import ROW_HINT, Network, Node, find_cycle, first_
 from pci_bridge.bayes.table import is_number
 from pci_bridge.bayes.variables import Column, look_up, positions_of, require_distinct
 from pci_bridge.formats.bif_syntax import Statement, blocks, names, quoted
-from sp_reasoner.errors import InputError, ReasonerError
-from sp_reasoner.limits import MEMORY_GB, require_memory
-from sp_reasoner.text import Text
+from sp_reasoner.base.errors import InputError, ReasonerError
+from sp_reasoner.base.limits import MEMORY_GB, require_memory
+from sp_reasoner.base.text import Text
 
 _DEFAULT = -1
 """Stands for the index of the row that fills in all those not given."""

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from sp_reasoner.errors import InputError
-from sp_reasoner.text import Text
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.text import Text
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _COMMENT = r"//[^\n]*+|/\*.*?\*/"

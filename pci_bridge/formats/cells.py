@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 from pci_bridge.bayes.network import ROW_HINT, first_bad_row
 from pci_bridge.bayes.table import MISSING, DataTable, encode, is_number
 from pci_bridge.factors.arrays import Floats
-from sp_reasoner.errors import InputError, Place
+from sp_reasoner.base.errors import InputError, Place
 
 _NO_NUMBER = {"", MISSING, "na", "n/a", "#n/a", "nan", "null"}
 _TOTALS = {"total", "totals", "grand total", "sum"}

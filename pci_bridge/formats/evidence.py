@@ -8,8 +8,8 @@ from pci_bridge.bayes.variables import look_up, positions_of
 from pci_bridge.formats.rcl import parse_formula, parse_query
 from pci_bridge.logic.formulas import TRUE, Atom, Formula, Is
 from pci_bridge.logic.knowledge import Query
-from sp_reasoner.errors import InputError
-from sp_reasoner.text import Text
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.text import Text
 
 _FORMULA_SIGN = re.compile(r"""[,;|&*∧∨'"]|\s(?:and|or)\s|^=|[+=>]\s*[^\s\d=.-]""")
 """Tells the rest of a formula after an `=` from a mistyped state such as `>=7` or `13+`."""

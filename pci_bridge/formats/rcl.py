@@ -18,8 +18,8 @@ from pci_bridge.formats.rcl_syntax import END, Tokens
 from pci_bridge.logic.formulas import TRUE, Formula
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Query, exact_probability
 from pci_bridge.logic.signature import Predicate, Signature
-from sp_reasoner.errors import InputError, Place, ReasonerError
-from sp_reasoner.text import Text
+from sp_reasoner.base.errors import InputError, Place, ReasonerError
+from sp_reasoner.base.text import Text
 
 # The lengths are bounded, because exact arithmetic on 1e-999999999 would never end.
 _NUMBER = r"\s*([-+]?(?:\d{1,400}\.?\d{0,400}|\.\d{1,400})(?:[eE][-+]?\d{1,3})?)\s*"

@@ -29,8 +29,8 @@ from pci_bridge.logic.formulas import (
     nesting,
 )
 from pci_bridge.logic.signature import Predicate, Signature
-from sp_reasoner.errors import InputError, TooLarge, did_you_mean
-from sp_reasoner.limits import MAX_NESTING
+from sp_reasoner.base.errors import InputError, TooLarge, did_you_mean
+from sp_reasoner.base.limits import MAX_NESTING
 
 _NEGATIONS = {"!", "¬", "~", "not", "NOT"}
 _CONNECTIVES = {

@@ -8,7 +8,7 @@ import re
 
 from pci_bridge.formats.rcl_syntax import Tokens
 from pci_bridge.logic.signature import Predicate, Signature, Sort
-from sp_reasoner.errors import InputError
+from sp_reasoner.base.errors import InputError
 
 _SIZE = re.compile(r"\[\s*(\d{1,100})\s*\]")
 

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import TypeVar
 
 from pci_bridge.logic.formulas import PLAIN_NAME
-from sp_reasoner.errors import InputError, Place, TooLarge
-from sp_reasoner.text import Text
+from sp_reasoner.base.errors import InputError, Place, TooLarge
+from sp_reasoner.base.text import Text
 
 MAX_TOKENS = 10_000_000
 END = ""

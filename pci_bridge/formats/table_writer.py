@@ -1,7 +1,7 @@
 """Writes a table as CSV, with its weights in a last column named `count`."""
 
 from pci_bridge.bayes.table import MISSING, DataTable
-from sp_reasoner.errors import InputError
+from sp_reasoner.base.errors import InputError
 from sp_reasoner.views.spreadsheet import to_csv
 
 _WEIGHT = "count"

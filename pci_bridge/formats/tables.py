@@ -13,8 +13,8 @@ from pci_bridge.bayes.table import MISSING, DataTable
 from pci_bridge.bayes.variables import require_distinct
 from pci_bridge.formats.arff import is_arff, parse_arff
 from pci_bridge.formats.cells import Cells, build_table
-from sp_reasoner.errors import InputError, Place
-from sp_reasoner.text import Text
+from sp_reasoner.base.errors import InputError, Place
+from sp_reasoner.base.text import Text
 from sp_reasoner.views.spreadsheet import unguarded
 
 Row: TypeAlias = tuple[int, list[str]]

@@ -7,7 +7,7 @@ from typing import TypeAlias, assert_never
 
 from attrs import frozen
 
-from sp_reasoner.text import tidy
+from sp_reasoner.base.text import tidy
 
 _SIGNS = (
     r"\s\x00-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\xbf\xd7\xf7"  # of ASCII and Latin-1

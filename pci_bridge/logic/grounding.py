@@ -21,7 +21,7 @@ from pci_bridge.logic.formulas import (
 )
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature, Sort
-from sp_reasoner.errors import TooLarge
+from sp_reasoner.base.errors import TooLarge
 
 MAX_PARTS = 100_000
 

@@ -20,7 +20,7 @@ from pci_bridge.logic.formulas import (
     substitute,
 )
 from pci_bridge.logic.signature import Signature, as_tuple
-from sp_reasoner.errors import InputError, Place, did_you_mean
+from sp_reasoner.base.errors import InputError, Place, did_you_mean
 
 Semantics: TypeAlias = Literal["grounding", "aggregating"]
 

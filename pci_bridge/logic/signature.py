@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from attrs import Factory, evolve, field, frozen
 
 from pci_bridge.logic.formulas import Atom
-from sp_reasoner.errors import InputError, TooLarge, did_you_mean
+from sp_reasoner.base.errors import InputError, TooLarge, did_you_mean
 
 MAX_INDIVIDUALS = 10**12
 

@@ -10,12 +10,12 @@ from pci_bridge.logic.classes import equal_classes
 from pci_bridge.logic.formulas import TRUE, Atom, Formula, Is, Variable
 from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
 from pci_bridge.logic.signature import Signature
-from pci_bridge.maxent.backend import Method
-from pci_bridge.maxent.conflict import Conflicting, cheap_conflict
+from pci_bridge.maxent.backends.backend import Method
+from pci_bridge.maxent.consistency.conflict import Conflicting, cheap_conflict
 from pci_bridge.maxent.engine import Model, aggregated
 from pci_bridge.maxent.solver import Problem
-from sp_reasoner.errors import Inconsistent, NotConverged, TooLarge
-from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.base.errors import Inconsistent, NotConverged, TooLarge
+from sp_reasoner.base.limits import MEMORY_GB
 
 Failure: TypeAlias = Inconsistent | TooLarge | NotConverged
 

@@ -13,16 +13,16 @@ from pci_bridge.formats.rcl import parse_query
 from pci_bridge.logic.formulas import Atom
 from pci_bridge.logic.grounding import Part, split
 from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
-from pci_bridge.maxent.backend import Method
-from pci_bridge.maxent.bounds import bounds
-from pci_bridge.maxent.conflict import Conflicting, cheap_conflict, minimal_conflict
+from pci_bridge.maxent.backends.backend import Method
+from pci_bridge.maxent.backends.tree import TreeDistribution
+from pci_bridge.maxent.consistency.bounds import bounds
+from pci_bridge.maxent.consistency.conflict import Conflicting, cheap_conflict, minimal_conflict
 from pci_bridge.maxent.planner import tree_for
 from pci_bridge.maxent.refusal import refusal
 from pci_bridge.maxent.solver import Clash, Problem, Solution, solve, widened
-from pci_bridge.maxent.tree import TreeDistribution
-from sp_reasoner.errors import TooLarge
-from sp_reasoner.limits import MEMORY_GB
-from sp_reasoner.text import Text
+from sp_reasoner.base.errors import TooLarge
+from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.base.text import Text
 
 _COSTLY = 1e6
 """From this many entries a pass, cheap subsets are searched for a conflict first."""

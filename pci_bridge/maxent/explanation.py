@@ -10,7 +10,7 @@ from attrs import frozen
 from pci_bridge.logic.formulas import Atom, Is
 from pci_bridge.logic.knowledge import Conditional, Semantics
 from pci_bridge.maxent.engine import Model
-from sp_reasoner.errors import TooLarge
+from sp_reasoner.base.errors import TooLarge
 
 _WORLDS, _WORLDS_GB = 5, 0.02
 

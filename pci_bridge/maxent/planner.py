@@ -15,12 +15,12 @@ from pci_bridge.factors.tree import junction_tree
 from pci_bridge.logic.grounding import count_instances
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature, Sort
-from pci_bridge.maxent.backend import Backend
-from pci_bridge.maxent.lifted.counter import LiftedPlan, Obstacle, plan_lifted
-from pci_bridge.maxent.tabulation import Grounding, ground
-from pci_bridge.maxent.tree import TreeBackend, tree_backend
-from sp_reasoner.errors import TooLarge
-from sp_reasoner.limits import fits_memory, require_memory
+from pci_bridge.maxent.backends.backend import Backend
+from pci_bridge.maxent.backends.lifted.counter import LiftedPlan, Obstacle, plan_lifted
+from pci_bridge.maxent.backends.tabulation import Grounding, ground
+from pci_bridge.maxent.backends.tree import TreeBackend, tree_backend
+from sp_reasoner.base.errors import TooLarge
+from sp_reasoner.base.limits import fits_memory, require_memory
 
 Built = TypeVar("Built")
 

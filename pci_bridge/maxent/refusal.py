@@ -5,7 +5,7 @@ from bisect import bisect_left
 from pci_bridge.logic.signature import Signature
 from pci_bridge.maxent.planner import capped, fits
 from pci_bridge.maxent.solver import Problem
-from sp_reasoner.errors import TooLarge
+from sp_reasoner.base.errors import TooLarge
 
 
 def refusal(error: TooLarge, problem: Problem) -> TooLarge:

@@ -13,15 +13,21 @@ from pci_bridge.logic.grounding import count_instances, split
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Query, Semantics
 from pci_bridge.logic.signature import Signature
 from pci_bridge.logic.tables import Truths
-from pci_bridge.maxent.backend import Backend, Distribution
-from pci_bridge.maxent.dual import Point, dual_of
-from pci_bridge.maxent.lifted.annealing import annealed, rounding_floor
-from pci_bridge.maxent.newton import ACCEPTED, descend
+from pci_bridge.maxent.backends.backend import Backend, Distribution
+from pci_bridge.maxent.backends.lifted.annealing import annealed, rounding_floor
+from pci_bridge.maxent.backends.tree import TreeBackend
+from pci_bridge.maxent.consistency.simplex import (
+    EXACT_ROWS,
+    Integers,
+    Statements,
+    as_floats,
+    best_score,
+)
+from pci_bridge.maxent.consistency.zeros import MET, NEAR, find_proof, one_sided_proof, repeated_row
+from pci_bridge.maxent.fit.dual import Point, dual_of
+from pci_bridge.maxent.fit.newton import ACCEPTED, descend
 from pci_bridge.maxent.planner import choose_backend
-from pci_bridge.maxent.simplex import EXACT_ROWS, Integers, Statements, as_floats, best_score
-from pci_bridge.maxent.tree import TreeBackend
-from pci_bridge.maxent.zeros import MET, NEAR, find_proof, one_sided_proof, repeated_row
-from sp_reasoner.errors import NotConverged
+from sp_reasoner.base.errors import NotConverged
 
 _STEPS, _DEARER_STEPS = 1000, 200
 _STEPS_BEFORE_CHEAP_PROOF, _STEPS_BEFORE_DEAR_PROOF = 15, 60

@@ -15,7 +15,7 @@ from pci_bridge.logic.formulas import TRUE, Equal, Not, conjunction, leaves
 from pci_bridge.logic.grounding import Part, count_instances, split
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Query
 from pci_bridge.maxent.engine import Model, maximise_entropy
-from sp_reasoner.errors import NotConverged
+from sp_reasoner.base.errors import NotConverged
 
 AGREEMENT = 1e-8
 """How closely, relative to the lesser of d and 1 − d, a refit must give each instance its d."""

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from sp_reasoner.base.errors import InputError, did_you_mean
+from sp_reasoner.base.text import Text
 from sp_reasoner.corpus import Corpus, Pattern
-from sp_reasoner.errors import InputError, did_you_mean
-from sp_reasoner.text import Text
 
 _NAME = r"[\w/][\w/^<>-]*"
 _LINE = re.compile(r"^[^\S\n]*+([^#\n](?:.*\\[^\S\n]*\n)*.*)", re.MULTILINE)

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from sp_reasoner.base.errors import InputError, Place
+from sp_reasoner.base.text import Text, tidy
 from sp_reasoner.corpus import Corpus, Pattern, Symbols
-from sp_reasoner.errors import InputError, Place
 from sp_reasoner.formats.numbers import FREQUENCY_HINT, read_frequency
-from sp_reasoner.text import Text, tidy
 
 _COMMENT = re.compile(r"(?<!\S)//")
 _ESCAPE = re.compile(r"\\x\{([0-9a-fA-F]{1,5}|10[0-9a-fA-F]{4})\}")

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.text import Text
 from sp_reasoner.corpus import Corpus, Pattern, Symbols
-from sp_reasoner.errors import InputError
 from sp_reasoner.formats.numbers import FREQUENCY_HINT, read_frequency
-from sp_reasoner.text import Text
 
 _KEY_END = re.compile(r"(?<!\S)END_KEY(?![^\s\[])")
 _BODY = re.compile(r"\[[\s,]*\[[\s,]*[(\]]")

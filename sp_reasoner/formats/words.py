@@ -2,9 +2,9 @@
 
 import re
 
-from sp_reasoner.errors import InputError, Place, TooLarge
+from sp_reasoner.base.errors import InputError, Place, TooLarge
+from sp_reasoner.base.text import Text
 from sp_reasoner.formats.numbers import FREQUENCY_HINT, read_frequency
-from sp_reasoner.text import Text
 from sp_reasoner.wordlist import Unit, WordList
 
 _COUNT_LIKE = re.compile(r"\(?[-+]?\.?[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?\)?")

@@ -16,12 +16,12 @@ from operator import and_
 from typing import NamedTuple, TypeAlias
 
 from sp_reasoner.alignment import Alignment, Row
-from sp_reasoner.coding.bags import Bag, bag_bits
-from sp_reasoner.coding.costs import Costs
-from sp_reasoner.coding.scoring import Scored
+from sp_reasoner.base.effort import Effort
 from sp_reasoner.corpus import Corpus, New, Pattern
-from sp_reasoner.effort import Effort
-from sp_reasoner.inference import Found
+from sp_reasoner.readings.bags import Bag, bag_bits
+from sp_reasoner.readings.costs import Costs
+from sp_reasoner.readings.reference import Found
+from sp_reasoner.readings.scoring import Scored
 from sp_reasoner.search.settings import Settings
 
 BEAM = 100

@@ -4,10 +4,10 @@ from typing import get_args
 
 from attrs import frozen
 
-from sp_reasoner.coding.costs import COST_FACTOR
-from sp_reasoner.coding.scoring import Coding
-from sp_reasoner.errors import InputError
-from sp_reasoner.limits import MEMORY_GB
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.readings.costs import COST_FACTOR
+from sp_reasoner.readings.scoring import Coding
 
 
 @frozen

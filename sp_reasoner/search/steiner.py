@@ -13,8 +13,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sp_reasoner.coding.bags import Bag
-from sp_reasoner.coding.message import choice_bits
+from sp_reasoner.readings.bags import Bag
+from sp_reasoner.readings.grammar import choice_bits
 
 _MOST_TARGETS = 10
 _WORK = 4_000_000  # subsets of the targets × edges

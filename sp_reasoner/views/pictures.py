@@ -1,6 +1,6 @@
 """The picture that a document gives when it is saved as SVG, PDF or PNG."""
 
-from sp_reasoner.errors import InputError
+from sp_reasoner.base.errors import InputError
 from sp_reasoner.views.cells import visible
 from sp_reasoner.views.document import Bars, Diagram, Plot, Section, find
 from sp_reasoner.views.drawing import poster

@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from sp_reasoner.errors import InputError
-from sp_reasoner.files import Source, write_file
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.files import Source, write_file
 from sp_reasoner.views.cells import UNSEEN, visible
 from sp_reasoner.views.document import Section
 from sp_reasoner.views.layout import Direction

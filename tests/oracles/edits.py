@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache
 from math import inf, log2
 
-from sp_reasoner.coding.edits import plain_form
+from sp_reasoner.readings.noisy_copy.edits import plain_form
 
 
 def full_scan(word_list, new, costs):

@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sp_reasoner.api import align, align_batch
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.files import bundled
 from sp_reasoner.corpus import Corpus
-from sp_reasoner.errors import InputError
-from sp_reasoner.files import bundled
-from sp_reasoner.loading import parse_corpus
-from sp_reasoner.results import Failure
+from sp_reasoner.formats.loading import parse_corpus
+from sp_reasoner.results.alignments import Failure
 
 PATTERN_FILES = {name: path for name, path in bundled("patterns").items() if path.suffix == ".sp"}
 

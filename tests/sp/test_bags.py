@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
 from sp_reasoner.api import align
-from sp_reasoner.coding.costs import Costs
+from sp_reasoner.base.errors import InputError
 from sp_reasoner.corpus import Corpus, Pattern
-from sp_reasoner.errors import InputError
-from sp_reasoner.inference import specific_shares
+from sp_reasoner.readings.costs import Costs
+from sp_reasoner.readings.reference import specific_shares
 from sp_reasoner.search import bags
 from tests.oracles.bags import every_bag_alignment
 

@@ -8,10 +8,10 @@ import pytest
 
 from sp_reasoner.api import align
 from sp_reasoner.corpus import Corpus, New, Pattern
-from sp_reasoner.legality import broken_rule
-from sp_reasoner.results import Alignments
-from sp_reasoner.search import beam
-from sp_reasoner.search.beam import search_patterns
+from sp_reasoner.readings.sp61.legality import broken_rule
+from sp_reasoner.results.alignments import Alignments
+from sp_reasoner.search.beam import stages as beam
+from sp_reasoner.search.beam.stages import search_patterns
 from sp_reasoner.search.settings import Settings
 from tests.oracles.alignments import (
     TooMany,

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sp_reasoner.coding.costs import Costs
+from sp_reasoner.base.errors import InputError, TooLarge
 from sp_reasoner.corpus import Corpus, New, Pattern
-from sp_reasoner.errors import InputError, TooLarge
+from sp_reasoner.readings.costs import Costs
 from tests.oracles.alignments import Scorer, brackets
 
 sequences = st.lists(st.sampled_from(["a", "b", "#a", "<", ">"]), min_size=1, max_size=5).map(tuple)

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sp_reasoner.errors import InputError
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.text import Text
 from sp_reasoner.formats.grammar import parse_grammar
 from sp_reasoner.formats.patterns import parse_patterns, write_patterns
-from sp_reasoner.text import Text
 from tests.oracles.parses import as_pcfg, grammars, written
 
 AWKWARD = """\

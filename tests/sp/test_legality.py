@@ -7,7 +7,7 @@ import pytest
 
 from sp_reasoner.alignment import Alignment, Row
 from sp_reasoner.corpus import New, Pattern
-from sp_reasoner.legality import broken_rule
+from sp_reasoner.readings.sp61.legality import broken_rule
 from tests.oracles.alignments import Layout, random_case
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from sp_reasoner.api import align
-from sp_reasoner.coding.costs import Costs
+from sp_reasoner.readings.costs import Costs
 
 CALL, RADIO = "phone_alarm_call", "radio_earthquake_announcement"
 FLESH_EATER = "description name Tibs #name flesh_eating #description"

@@ -9,17 +9,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sp_reasoner.api import align, load_corpus
-from sp_reasoner.coding.costs import Costs
+from sp_reasoner.base.errors import TooLarge
+from sp_reasoner.base.text import Text
 from sp_reasoner.corpus import Corpus, New, Pattern
-from sp_reasoner.errors import TooLarge
 from sp_reasoner.formats.grammar import parse_grammar
 from sp_reasoner.formats.patterns import write_patterns
-from sp_reasoner.parsing.decoding import decode
-from sp_reasoner.parsing.kernels import LEFT_OVER, OMITTED
-from sp_reasoner.parsing.search import parser_of
-from sp_reasoner.search.beam import search_patterns
+from sp_reasoner.readings.costs import Costs
+from sp_reasoner.search.beam.stages import search_patterns
+from sp_reasoner.search.chart.decoding import decode
+from sp_reasoner.search.chart.kernels import LEFT_OVER, OMITTED
+from sp_reasoner.search.chart.search import parser_of
 from sp_reasoner.search.settings import Settings
-from sp_reasoner.text import Text
 from tests.oracles.parses import (
     as_pcfg,
     by_iteration,
@@ -194,7 +194,7 @@ def test_a_class_that_new_spells_out_does_not_hide_its_rivals(coding, others):
 
 
 def test_a_short_phrase_of_a_large_nested_file_needs_no_beam(data, monkeypatch):
-    monkeypatch.delattr("sp_reasoner.parsing.search.search_patterns")
+    monkeypatch.delattr("sp_reasoner.search.chart.search.search_patterns")
     corpus = Corpus(load_corpus(data / "grammars" / "generated.pcfg").patterns)
     result = align(corpus, "det0 unheard vi17 p0 det0 n0")
     assert result.unexplained == ("unheard",)

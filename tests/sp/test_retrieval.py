@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
 from sp_reasoner.api import align, align_batch, best_words
-from sp_reasoner.coding.edits import EditCosts, row_bits
-from sp_reasoner.errors import InputError, TooLarge
-from sp_reasoner.legality import broken_rule
-from sp_reasoner.loading import load_corpus
-from sp_reasoner.results import Alignments
-from sp_reasoner.search import retrieval
-from sp_reasoner.search.retrieval import MARGIN_BITS, search_words
+from sp_reasoner.base.errors import InputError, TooLarge
+from sp_reasoner.formats.loading import load_corpus
+from sp_reasoner.readings.noisy_copy.edits import EditCosts, row_bits
+from sp_reasoner.readings.sp61.legality import broken_rule
+from sp_reasoner.results.alignments import Alignments
 from sp_reasoner.search.settings import Settings
+from sp_reasoner.search.words import retrieval
+from sp_reasoner.search.words.retrieval import MARGIN_BITS, search_words
 from sp_reasoner.wordlist import WordList
 from tests.oracles.edits import full_scan
 

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from pci_bridge.logic.knowledge import Semantics
 from pci_bridge.maxent.answering import Answer, ClassAnswer, Failure
-from pci_bridge.maxent.backend import Method
+from pci_bridge.maxent.backends.backend import Method
 from pci_bridge.maxent.explanation import Explanation, Impossible
 from pci_bridge.maxent.results.failures import (
     conditional_json,

@@ -2,8 +2,8 @@
 
 from pci_bridge.logic.knowledge import Conditional, Semantics
 from pci_bridge.maxent.answering import Failure
-from pci_bridge.maxent.conflict import Conflicting
-from sp_reasoner.errors import Inconsistent, TooLarge
+from pci_bridge.maxent.consistency.conflict import Conflicting
+from sp_reasoner.base.errors import Inconsistent, TooLarge
 from sp_reasoner.views.document import Block, Bullets, Paragraph
 from sp_reasoner.views.result import Json
 

@@ -12,7 +12,7 @@ from pci_bridge.maxent.answering import Failure
 from pci_bridge.maxent.results.answers import DIGITS, left_out_note
 from pci_bridge.maxent.results.failures import conditional_json, failure_blocks, failure_json
 from pci_bridge.maxent.uniformity import Split
-from sp_reasoner.files import Source, write_file
+from sp_reasoner.base.files import Source, write_file
 from sp_reasoner.views.document import Block, Cell, Paragraph, Section, Table, Verbatim
 from sp_reasoner.views.layout import Direction
 from sp_reasoner.views.result import Json, Result

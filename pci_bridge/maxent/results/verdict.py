@@ -6,7 +6,7 @@ from attrs import asdict, fields_dict, frozen
 
 from pci_bridge.logic.knowledge import Semantics
 from pci_bridge.maxent.answering import Failure
-from pci_bridge.maxent.repair import Culprit, Range
+from pci_bridge.maxent.consistency.repair import Culprit, Range
 from pci_bridge.maxent.results.answers import left_out_note
 from pci_bridge.maxent.results.failures import conditional_json, failure_blocks, line_of, status
 from sp_reasoner.views.document import Block, Cell, Paragraph, Section, Table

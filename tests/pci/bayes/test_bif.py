@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from pci_bridge.api.bayes import load_network, parse_network
 from pci_bridge.bayes.network import Network, Node
 from pci_bridge.formats.bif import write_bif
-from sp_reasoner.errors import InputError, TooLarge
-from sp_reasoner.text import tidy
+from sp_reasoner.base.errors import InputError, TooLarge
+from sp_reasoner.base.text import tidy
 from tests.oracles.bayes import random_network
 
 HEAD = """network n { }

@@ -11,7 +11,7 @@ from pci_bridge.bayes.network import Network, Node
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.worlds import list_worlds, sample_worlds
 from pci_bridge.logic.formulas import Atom, Is
-from sp_reasoner.errors import InputError, TooLarge
+from sp_reasoner.base.errors import InputError, TooLarge
 from tests.oracles import bayes as oracle
 
 YES_NO = ["yes", "no"]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pci_bridge.api.bayes import infer, load_table, parse_table
 from pci_bridge.bayes.table import DataTable
-from sp_reasoner.errors import InputError
+from sp_reasoner.base.errors import InputError
 
 CLEAN = "sky,depth,wet\nsun,0.5,no\nrain,12.25,yes\ngrün,?,yes\n"
 ARFF = """% weather

@@ -7,7 +7,7 @@ import pytest
 from pci_bridge.api import reproduce as module
 from pci_bridge.api.examples import examples
 from pci_bridge.comparison.published import Check
-from sp_reasoner.files import CORPORA
+from sp_reasoner.base.files import CORPORA
 
 
 def test_only_the_known_misprints_differ(spr):

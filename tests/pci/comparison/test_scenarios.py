@@ -11,9 +11,9 @@ from pci_bridge.api.knowledge import load_knowledge
 from pci_bridge.comparison.arithmetic import calculate
 from pci_bridge.comparison.from_scenario import scenario_models
 from pci_bridge.comparison.sweep import parse_sweep
-from sp_reasoner.errors import InputError, Place, ReasonerError, TooLarge
-from sp_reasoner.files import bundled
-from sp_reasoner.loading import load_corpus
+from sp_reasoner.base.errors import InputError, Place, ReasonerError, TooLarge
+from sp_reasoner.base.files import bundled
+from sp_reasoner.formats.loading import load_corpus
 
 METHODS = ("sp", "sp_specific", "sp_message", "maxent", "bayes")
 OWN = """\

@@ -12,9 +12,9 @@ from pci_bridge.api.knowledge import load_knowledge
 from pci_bridge.api.maxent import fit
 from pci_bridge.bayes.network import Network, Node
 from sp_reasoner.api import align
+from sp_reasoner.base.errors import Inconsistent, InputError
 from sp_reasoner.corpus import Corpus
-from sp_reasoner.errors import Inconsistent, InputError
-from sp_reasoner.loading import load_corpus
+from sp_reasoner.formats.loading import load_corpus
 
 METHODS = ("sp", "sp_specific", "sp_message", "maxent", "bayes")
 TABLE = "sky,wind,play\n" + "sun,no,yes\n" * 3 + "sun,yes,no\nrain,no,no\nrain,no,yes\n"

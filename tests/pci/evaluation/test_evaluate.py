@@ -10,10 +10,10 @@ from benchmarks.evaluation import TABLES, categorical_nb
 from pci_bridge.api.bayes import load_table, parse_table
 from pci_bridge.api.evaluate import evaluate
 from pci_bridge.bayes.table import DataTable
-from pci_bridge.evaluation.folds import Experiment, stratified_folds
-from pci_bridge.evaluation.methods import Prediction
-from pci_bridge.evaluation.scores import score
-from sp_reasoner.errors import InputError, TooLarge
+from pci_bridge.comparison.evaluation.folds import Experiment, stratified_folds
+from pci_bridge.comparison.evaluation.methods import Prediction
+from pci_bridge.comparison.evaluation.scores import score
+from sp_reasoner.base.errors import InputError, TooLarge
 from tests.oracles.classifiers import random_table
 
 

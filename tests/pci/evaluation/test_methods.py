@@ -6,16 +6,16 @@ import pytest
 from pci_bridge.api.bayes import parse_table
 from pci_bridge.api.knowledge import parse_knowledge
 from pci_bridge.bayes.table import DataTable, mark_missing
-from pci_bridge.evaluation import methods
-from pci_bridge.evaluation.copies import PRICES, noisy_copy_shares
-from pci_bridge.evaluation.folds import Experiment
+from pci_bridge.comparison.evaluation import methods
+from pci_bridge.comparison.evaluation.copies import PRICES, noisy_copy_shares
+from pci_bridge.comparison.evaluation.folds import Experiment
+from pci_bridge.comparison.translation.tree import tree_knowledge
 from pci_bridge.formats.rcl_writer import write_knowledge
+from pci_bridge.learning.chow_liu import chow_liu_parents
 from pci_bridge.maxent.engine import maximise_entropy
-from pci_bridge.translation.chow_liu import chow_liu_parents
-from pci_bridge.translation.tree import tree_knowledge
-from sp_reasoner.coding.edits import EditCosts
-from sp_reasoner.search.retrieval import search_words
+from sp_reasoner.readings.noisy_copy.edits import EditCosts
 from sp_reasoner.search.settings import Settings
+from sp_reasoner.search.words.retrieval import search_words
 from sp_reasoner.wordlist import WordList
 from tests.oracles import classifiers as oracle
 

@@ -16,9 +16,9 @@ from pci_bridge.logic.grounding import instances
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
 from pci_bridge.logic.signature import Predicate, Signature, Sort
 from pci_bridge.logic.tables import truth_table
-from sp_reasoner.errors import InputError, ReasonerError, TooLarge
-from sp_reasoner.limits import MAX_NESTING
-from sp_reasoner.text import Text
+from sp_reasoner.base.errors import InputError, ReasonerError, TooLarge
+from sp_reasoner.base.limits import MAX_NESTING
+from sp_reasoner.base.text import Text
 from tests.oracles.relational import random_base
 
 HEAD = """signature

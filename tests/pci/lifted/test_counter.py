@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from pci_bridge.api.knowledge import parse_knowledge
-from pci_bridge.maxent.lifted import circuit
-from pci_bridge.maxent.lifted.counter import Obstacle, plan_lifted
+from pci_bridge.maxent.backends.lifted import circuit
+from pci_bridge.maxent.backends.lifted.counter import Obstacle, plan_lifted
 from tests.oracles.relational import Worlds, random_base, random_query
 
 

@@ -7,10 +7,10 @@ from scipy.optimize import fsolve
 
 from pci_bridge.api.knowledge import load_knowledge, parse_knowledge
 from pci_bridge.formats.rcl import parse_query
-from pci_bridge.maxent.conflict import Conflicting
+from pci_bridge.maxent.backends.lifted.counter import Obstacle, plan_lifted
+from pci_bridge.maxent.consistency.conflict import Conflicting
 from pci_bridge.maxent.engine import maximise_entropy
-from pci_bridge.maxent.lifted.counter import Obstacle, plan_lifted
-from sp_reasoner.text import Text
+from sp_reasoner.base.text import Text
 from tests.oracles.maxent import SlowModel
 from tests.oracles.relational import random_base, random_query
 

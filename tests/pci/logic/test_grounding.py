@@ -12,7 +12,7 @@ from pci_bridge.logic.formulas import Variable
 from pci_bridge.logic.grounding import count_instances, instances, split
 from pci_bridge.logic.signature import Sort
 from pci_bridge.logic.tables import truth_table
-from sp_reasoner.errors import InputError, TooLarge
+from sp_reasoner.base.errors import InputError, TooLarge
 from tests.oracles.relational import Worlds, random_query, random_signature
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from pci_bridge.api.grounding import uniform
 from pci_bridge.api.knowledge import load_knowledge, parse_knowledge
-from pci_bridge.maxent.conflict import Conflicting
+from pci_bridge.maxent.consistency.conflict import Conflicting
 from tests.oracles.maxent import SlowModel
 from tests.oracles.relational import random_base
 

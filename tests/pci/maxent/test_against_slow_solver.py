@@ -9,8 +9,9 @@ import pytest
 from attrs import evolve
 
 from pci_bridge.api.maxent import check, fit
-from pci_bridge.maxent import dual, simplex, zeros
-from pci_bridge.maxent.conflict import Conflicting
+from pci_bridge.maxent.consistency import simplex, zeros
+from pci_bridge.maxent.consistency.conflict import Conflicting
+from pci_bridge.maxent.fit import dual
 from tests.oracles.maxent import SlowModel, random_ground_query, random_propositional_base
 from tests.oracles.relational import random_base, random_query
 

@@ -13,8 +13,8 @@ import pytest
 from pci_bridge.api.knowledge import parse_knowledge
 from pci_bridge.api.maxent import ask, check, fit, sweep_domain
 from pci_bridge.maxent import solver
-from pci_bridge.maxent.repair import Range
-from sp_reasoner.errors import Inconsistent, InputError, TooLarge
+from pci_bridge.maxent.consistency.repair import Range
+from sp_reasoner.base.errors import Inconsistent, InputError, TooLarge
 
 FRIENDS = """signature Person = {a, b, c} friend(Person, Person) kind(Person)
 conditionals

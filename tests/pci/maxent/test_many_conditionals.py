@@ -12,9 +12,10 @@ from pci_bridge.api.knowledge import parse_knowledge
 from pci_bridge.api.maxent import ask, check, fit, sweep_domain
 from pci_bridge.logic.formulas import Atom, Is
 from pci_bridge.logic.signature import Predicate
-from pci_bridge.maxent import simplex, solver, zeros
-from pci_bridge.maxent.conflict import Conflicting
-from sp_reasoner.errors import NotConverged, TooLarge
+from pci_bridge.maxent import solver
+from pci_bridge.maxent.consistency import simplex, zeros
+from pci_bridge.maxent.consistency.conflict import Conflicting
+from sp_reasoner.base.errors import NotConverged, TooLarge
 from tests.oracles.maxent import SlowModel, random_ground_query, random_propositional_base
 
 CHAIN = "(x0)[0.4]" + "".join(f"(x{i + 1} | x{i})[0.65]" for i in range(60))

@@ -7,7 +7,7 @@ import pytest
 
 from pci_bridge.api.knowledge import build_knowledge, parse_knowledge
 from pci_bridge.api.maxent import fit
-from sp_reasoner.errors import Inconsistent, InputError
+from sp_reasoner.base.errors import Inconsistent, InputError
 
 THREE = "signature S = {a, b, c} p(S) q(S) conditionals "
 CHAIN = "".join(f"(x{i + 1} | x{i})[0.8]" for i in range(1, 60))

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.text import Text
 from sp_reasoner.corpus import Corpus, Pattern
-from sp_reasoner.errors import InputError
+from sp_reasoner.formats.loading import load_corpus
 from sp_reasoner.formats.patterns import parse_patterns, write_patterns
-from sp_reasoner.loading import load_corpus
-from sp_reasoner.text import Text
 
 WRAPPED = """\
     bird description

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.text import Text
 from sp_reasoner.corpus import Pattern
-from sp_reasoner.errors import InputError
 from sp_reasoner.formats.sp71 import is_sp71, parse_sp71
-from sp_reasoner.text import Text
 
 FILE = """A small grammar [from a lecture] (two words).
 KEY

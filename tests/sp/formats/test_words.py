@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sp_reasoner.errors import InputError, TooLarge
+from sp_reasoner.base.errors import InputError, TooLarge
+from sp_reasoner.base.text import Text
 from sp_reasoner.formats.words import parse_words
-from sp_reasoner.text import Text
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from sp_reasoner.errors import InputError
+from sp_reasoner.base.errors import InputError
 from sp_reasoner.views import document as blocks
 from tests.oracles.documents import (
     AWKWARD,

@@ -1,0 +1,114 @@
+"""Cross-validation: every method meets the same folds, and learns only from the training rows."""
+
+from collections.abc import Sequence
+from itertools import compress
+from time import perf_counter
+from typing import TypeAlias
+
+import numpy as np
+from attrs import evolve, frozen
+
+from pci_bridge.bayes.binning import fit_binning
+from pci_bridge.bayes.table import DataTable, mark_missing
+from pci_bridge.bayes.variables import Column
+from pci_bridge.comparison.evaluation.methods import METHODS, Prediction, Split
+from pci_bridge.factors.arrays import Ints
+from pci_bridge.learning.preparation import describe_gaps
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.limits import MEMORY_GB, require_memory
+
+_BYTES_PER_CELL = 64
+
+Outcome: TypeAlias = dict[str, tuple[Prediction, float]]
+"""For one fold, each method's prediction and the seconds that it took."""
+
+
+def in_name_order(table: DataTable) -> DataTable:
+    """The columns sorted, so that their order in a file breaks no tie."""
+    order = [table.index(name) for name in sorted(table.names)]
+    columns = tuple(table.columns[each] for each in order)
+    return evolve(table, columns=columns, codes=table.codes[:, order])
+
+
+def row_for_each_case(table: DataTable, memory_gb: float = MEMORY_GB) -> DataTable:
+    """A table of counts with each row repeated that often, so that folds can share its cases."""
+    if table.weights is None:
+        return table
+    if np.any(table.weights % 1):
+        problem = f"{table.source} weighs its rows by numbers that are not counts of cases"
+        raise InputError(problem, "give whole counts, or rename that column if it is an attribute")
+    cases = table.weights.sum()
+    needed = cases * len(table.columns) * _BYTES_PER_CELL
+    require_memory(needed, memory_gb, f"a row for each of {cases:,.0f} cases")
+    return evolve(table, codes=table.codes.repeat(table.weights.astype(int), axis=0), weights=None)
+
+
+def forget_unseen(train: DataTable, test: DataTable, target: str) -> tuple[DataTable, DataTable]:
+    """Both tables with only the attribute values that `train` has. Any other is unobserved, -1."""
+    columns, codes = list(train.columns), (train.codes.copy(), test.codes.copy())
+    for index, column in enumerate(train.columns):
+        seen = np.bincount(train.codes[:, index], minlength=len(column.states)) > 0
+        if column.name != target and not seen.all():
+            renumbered = np.where(seen, np.cumsum(seen) - 1, -1)
+            columns[index] = Column(column.name, tuple(compress(column.states, seen)))
+            for each in codes:
+                each[:, index] = renumbered[each[:, index]]
+    return (
+        evolve(train, columns=tuple(columns), codes=codes[0]),
+        evolve(test, columns=tuple(columns), codes=codes[1]),
+    )
+
+
+def stratified_folds(labels: Ints, folds: int, rng: np.random.Generator) -> Ints:
+    """The fold of each row. The rows of each class are shuffled and dealt out in turn.
+
+    >>> stratified_folds(np.array([0, 1, 2, 3]), 2, np.random.default_rng(0)).tolist()
+    [0, 1, 0, 1]
+    """
+    if not 2 <= folds <= len(labels):
+        problem = f"cannot cut {len(labels):,} rows into {folds} folds"
+        raise InputError(problem, f"choose --folds from 2 to {len(labels)}")
+    order = np.lexsort((rng.permutation(len(labels)), labels))
+    return np.argsort(order) % folds
+
+
+@frozen(eq=False)
+class Experiment:
+    """All that a worker needs to run any fold."""
+
+    table: DataTable
+    target: str
+    fold_of: Ints
+    methods: tuple[str, ...]
+    bins: int
+    memory_gb: float
+
+    def split(self, fold: int) -> Split:
+        """The training and test rows, with bins and values that the training rows alone decide."""
+        train, test = np.flatnonzero(self.fold_of != fold), np.flatnonzero(self.fold_of == fold)
+        binning = fit_binning(self.table.take(train), self.bins, keep=[self.target])
+        table = mark_missing(binning.apply(self.table))
+        tables = forget_unseen(table.take(train), table.take(test), self.target)
+        return Split(*tables, table.index(self.target), self.memory_gb)
+
+    def describe(self) -> list[str]:
+        """How numbers, gaps and unseen values are treated, by all methods alike."""
+        binning = fit_binning(self.table, self.bins, keep=[self.target])
+        notes = binning.describe()
+        if binning.cuts:
+            notes.append(
+                "Those bins are for all rows. Each fold cuts its own from its training rows."
+            )
+        notes += describe_gaps(self.table)
+        return [*notes, "A value that the training rows lack counts as not observed."]
+
+
+def run_folds(experiment: Experiment, folds: Sequence[int]) -> list[Outcome]:
+    """Train and test each method on each of these folds."""
+
+    def timed(method: str, split: Split) -> tuple[Prediction, float]:
+        start = perf_counter()
+        return METHODS[method].predict(split), perf_counter() - start
+
+    splits = map(experiment.split, folds)
+    return [{method: timed(method, split) for method in experiment.methods} for split in splits]

@@ -1,0 +1,1 @@
+"""What is learnt from a table: bins, patterns and a tree of parents."""

@@ -1,0 +1,72 @@
+"""What is done to a table before any method sees it, so that all of them see the same cases."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from pci_bridge.bayes.binning import BINS, fit_binning
+from pci_bridge.bayes.table import DataTable
+from pci_bridge.factors.arrays import Ints
+from sp_reasoner.base.errors import InputError
+
+_FEWEST_IDENTIFIERS = 20
+
+
+@frozen
+class Labelled:
+    """A table whose rows all have a class, and sentences that say how it was made so."""
+
+    table: DataTable
+    target: str
+    notes: tuple[str, ...]
+
+
+def labelled_by(table: DataTable, target: str, bins: int = BINS) -> Labelled:
+    """Leave out the rows with no class and the columns that only name rows; bin a numeric class."""
+    target = table.names[table.index(target)]
+    labelled = np.flatnonzero(table.codes[:, table.index(target)] >= 0)
+    if not len(labelled):
+        raise InputError(f"the column {target!r} has no values", "choose another target")
+    notes = list(table.notes)
+    if unlabelled := len(table) - len(labelled):
+        notes.append(f"Rows with no {target} are left out: {unlabelled:,} of {len(table):,}.")
+        table = table.take(labelled)
+    if names := identifiers(fit_binning(table, bins).apply(table)):
+        if target in names:
+            problem = f"{target!r} has too many values to be a class: most rows have their own"
+            raise InputError(problem, "choose another target")
+        notes.append(f"Columns that name the rows are left out: {', '.join(names)}.")
+        table = table.without(names)
+    binning = fit_binning(table, bins, keep=set(table.names) - {target})
+    return Labelled(binning.apply(table), target, (*notes, *binning.describe()))
+
+
+def describe_gaps(table: DataTable) -> list[str]:
+    """A sentence on what `mark_missing` does to this table, if it does anything."""
+    gaps = np.count_nonzero(table.codes < 0)
+    return [f"A missing cell counts as one more value, ?. The table has {gaps:,}."] if gaps else []
+
+
+def identifiers(table: DataTable) -> list[str]:
+    """The columns that name the rows: many values, which on average occur less than twice."""
+
+    def names_rows(codes: Ints) -> bool:
+        known = codes >= 0
+        counts = np.bincount(codes[known], None if table.weights is None else table.weights[known])
+        return bool(np.count_nonzero(counts) > max(counts.sum() / 2, _FEWEST_IDENTIFIERS))
+
+    columns = zip(table.names, table.codes.T, strict=True)
+    return [name for name, codes in columns if table.cases is not None and names_rows(codes)]
+
+
+def one_hot(codes: Ints, sizes: Sequence[int]) -> NDArray[np.float32]:
+    """(rows, columns) codes as (rows, values) indicators, so that counting is a matrix product.
+
+    >>> one_hot(np.array([[1, 0], [0, -1]]), [2, 2]).tolist()
+    [[0.0, 1.0, 1.0, 0.0], [1.0, 0.0, 0.0, 0.0]]
+    """
+    column = np.repeat(np.arange(len(sizes)), sizes)
+    state = np.arange(len(column)) - np.searchsorted(column, column)
+    return np.asarray(codes[:, column] == state, np.float32)

@@ -1,0 +1,1 @@
+"""The ways to get log Z and expectations."""

@@ -1,0 +1,147 @@
+"""Lifted counting as a backend of the fitter."""
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from math import isclose
+from typing import Literal, Self
+
+import numpy as np
+from attrs import evolve, field, frozen
+from numpy.typing import NDArray
+
+from pci_bridge.factors.arrays import Floats
+from pci_bridge.logic.knowledge import Query
+from pci_bridge.logic.signature import Signature
+from pci_bridge.maxent.backends.lifted.blocks import Block, Obstacle
+from pci_bridge.maxent.backends.lifted.census import Census
+from pci_bridge.maxent.backends.lifted.circuit import Circuit, Evaluation, Ints
+from pci_bridge.maxent.backends.lifted.marginals import Marginals
+from sp_reasoner.base.errors import NotConverged, TooLarge
+from sp_reasoner.base.limits import require_memory
+
+__all__ = ["LiftedCounter", "LiftedPlan", "Obstacle", "plan_lifted"]
+
+
+@frozen(eq=False)
+class LiftedPlan:
+    """The array entries that one pass visits, and the memory of one query and of the fit."""
+
+    census: Census
+    memory_gb: float
+    cost: float
+    query_bytes: float
+    bytes: float
+
+    def build(self, temperature: int = 1) -> "LiftedCounter":
+        return LiftedCounter(self, *self.census.circuit(temperature), self.census.log_free)
+
+
+def plan_lifted(
+    signature: Signature, rows: Sequence[Query], memory_gb: float
+) -> LiftedPlan | Obstacle:
+    """What it would cost to count these rows by cells, or why that cannot be done."""
+    if not any(row.variables for row in rows):
+        return Obstacle("no conditional has a variable", None)
+    try:
+        census = Census.of(signature, rows)
+    except Obstacle as obstacle:
+        return obstacle
+    if not census.blocks:
+        return Obstacle("no conditional has an instance", None)
+    return _plan(census, memory_gb)
+
+
+def _plan(census: Census, memory_gb: float) -> LiftedPlan:
+    terms, factors, powers = (float(min(each, 10**300)) for each in census.size)
+    query_bytes = 8 * (3 * powers + 6 * terms)
+    # A model is of little use if it cannot be asked about a pair, whose cells multiply the terms.
+    pair = max((len(each.examples) for each in census.cells.values()), default=1) ** 2
+    fit_bytes = 8 * (5 * powers + (12 + 4 * len(census.rows)) * terms)
+    most = max(fit_bytes, 8 * (3 * powers + 6 * terms * pair))
+    return LiftedPlan(census, memory_gb, factors, query_bytes, most)
+
+
+@frozen(eq=False)
+class LiftedCounter:
+    """The possible worlds, as a circuit. `faces` are the weights that have narrowed them."""
+
+    plan: LiftedPlan
+    circuit: Circuit
+    cases: Mapping[Block, Ints]
+    log_free: float
+    faces: tuple[Floats, ...] = ()
+
+    @property
+    def method(self) -> Literal["lifted"]:
+        return "lifted"
+
+    @property
+    def cost(self) -> float:
+        return self.plan.cost
+
+    @property
+    def crowd(self) -> int:
+        """The number of unnamed individuals in the largest sort."""
+        return max(self.plan.census.unnamed.values())
+
+    def weigh(self, weights: Floats) -> "LiftedDistribution":
+        return LiftedDistribution(self, weights, self.circuit.evaluate(weights.ravel()))
+
+    def heaviest(self, weights: Floats) -> NDArray[np.int64]:
+        return self.circuit.heaviest(weights.ravel()).reshape(weights.shape)
+
+    def face(self, weights: Floats) -> Self:
+        circuit = self.circuit.face(weights.ravel())
+        return evolve(self, circuit=circuit, faces=(*self.faces, weights))
+
+    def blurred(self, temperature: int) -> "LiftedCounter":
+        """An approximation whose log Z is smoother: T · log Σ exp(score / T) over the counts."""
+        return reduce(LiftedCounter.face, self.faces, self.plan.build(temperature))
+
+    def naming(self, query: Query) -> "LiftedCounter":
+        """The same worlds, with each individual of a query as a group of one."""
+        census, hint = self.plan.census, "ask about fewer individuals at once"
+        try:
+            plan = _plan(
+                Census.of(census.signature, census.rows, query.constants), self.plan.memory_gb
+            )
+        except Obstacle as obstacle:
+            problem = f"too large: cannot count {query}: {obstacle.reason}"
+            raise TooLarge(problem, hint, query.place) from None
+        require_memory(plan.query_bytes, plan.memory_gb, f"the query {query}", hint, query.place)
+        return reduce(LiftedCounter.face, self.faces, plan.build())
+
+
+@frozen(eq=False)
+class LiftedDistribution:
+    counter: LiftedCounter
+    weights: Floats
+    evaluation: Evaluation
+    _marginals: dict[frozenset[str], Marginals] = field(factory=dict, init=False)
+
+    @property
+    def log_z(self) -> float:
+        return self.evaluation.log_z + self.counter.log_free
+
+    @property
+    def log_counts(self) -> Floats:
+        return np.asarray(self.evaluation.log_counts, float).reshape(2, -1)
+
+    def slopes(self, directions: Floats) -> Floats:
+        columns = directions.reshape(len(directions), self.weights.size).T
+        return np.asarray(self.evaluation.slopes(columns), float).T.reshape(directions.shape)
+
+    def log_odds(self, query: Query) -> tuple[float, float]:
+        plan = self.counter.plan
+        unnamed = query.constants - plan.census.named
+        if unnamed not in self._marginals:
+            at = self.counter.naming(query).weigh(self.weights) if unnamed else self
+            # Forced zeros are found afresh among the named, so rounding could lose or add worlds.
+            if self.counter.faces and not isclose(
+                at.log_z, self.log_z, rel_tol=1e-13, abs_tol=1e-9
+            ):
+                problem = f"not converged: the worlds that {query} needs are lost in rounding"
+                raise NotConverged(problem, "use a smaller domain", query.place)
+            census, cases = at.counter.plan.census, at.counter.cases
+            self._marginals[unnamed] = Marginals.of(census, cases, at.evaluation)
+        return self._marginals[unnamed].log_odds(query, plan.memory_gb)

@@ -1,0 +1,1 @@
+"""Forced zeros, conflicts and bounds: what every model of the knowledge shares."""

@@ -1,0 +1,1 @@
+"""The one fitter: it minimises the dual, whichever backend gives the expectations."""

@@ -1,1 +1,0 @@
-"""From an alignment to bits."""

@@ -1,0 +1,1 @@
+"""Words and grammars, learnt from raw sequences by compression."""

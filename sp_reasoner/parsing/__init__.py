@@ -1,1 +1,0 @@
-"""Parsing: a weighted chart proposes alignments where Old is a grammar."""

@@ -1,0 +1,1 @@
+"""Word lists: New is one entry, with edits."""

@@ -1,0 +1,48 @@
+"""The one scorer: every search hands its alignments to it."""
+
+from collections.abc import Mapping
+from math import exp2
+from typing import Any, Literal, TypeAlias
+
+from attrs import field, frozen
+
+from sp_reasoner.alignment import Alignment
+from sp_reasoner.readings.costs import Costs
+from sp_reasoner.readings.grammar import message_bits
+from sp_reasoner.readings.sp61.coding import sp61_bits
+
+Coding: TypeAlias = Literal["sp61", "message"]
+
+
+@frozen(weakref_slot=False)
+class Scored:
+    """An alignment with B_N and B_E. `details` holds what its search adds: edits, or a tree."""
+
+    alignment: Alignment
+    new_bits: float
+    code_bits: float
+    details: Mapping[str, Any] = field(factory=dict, hash=False)
+
+    @property
+    def cd(self) -> float:
+        """CD = B_N − B_E: what encoding New through Old saves (Wolff 1999, §3.3)."""
+        return self.new_bits - self.code_bits
+
+    @property
+    def absolute(self) -> float:
+        """The absolute probability, 2^−B_E (§4.1)."""
+        return exp2(-self.code_bits)
+
+    def rank(self) -> tuple[float, int, list[int]]:
+        """Sorts best first: by CD, then by covering more of New, then by covering it earlier."""
+        covered = sorted([position for position, _ in self.alignment.hits])
+        return -round(self.cd, 9), -len(covered), covered
+
+
+def score(alignment: Alignment, costs: Costs, coding: Coding) -> Scored:
+    """Score a legal alignment."""
+    if coding == "sp61":
+        code_bits = sp61_bits(alignment, costs)
+    else:
+        code_bits = message_bits(alignment, costs.corpus)
+    return Scored(alignment, costs.new_bits(alignment), code_bits)

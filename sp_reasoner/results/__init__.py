@@ -1,0 +1,1 @@
+"""Probabilities, and how a result describes itself."""

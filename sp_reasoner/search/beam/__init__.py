@@ -1,0 +1,1 @@
+"""Wolff's staged search, which adds one row at a time."""

@@ -1,0 +1,1 @@
+"""A weighted chart, which proposes parses where patterns are the rules of a grammar."""

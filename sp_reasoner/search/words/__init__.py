@@ -1,0 +1,1 @@
+"""The word index: the entries of a list that are near to New."""
