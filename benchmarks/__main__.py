@@ -13,12 +13,17 @@ from sp_reasoner.base.files import write_file
 
 AREAS = {
     "alignment": "Alignment",
+    "occasions": "Pattern files under `message`",
+    "comparison": "Comparing the methods on a corpus",
     "retrieval": "Retrieval",
     "parsing": "Parsing",
     "maxent": "Maximum entropy on the junction tree",
     "lifted": "Lifted counting",
+    "knowledge": "Intervals, evidence and sampling",
     "bayes": "Bayesian networks",
-    "evaluation": "Evaluation",
+    "words": "Learning words",
+    "grammars": "Learning grammars",
+    "evaluation": "Learning from tables",
     "commands": "Whole commands and many cores",
 }
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"

@@ -17,6 +17,11 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w*)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
+def stated_exit(command):
+    stated = re.search(r"# exit (\d)\b", command)
+    return int(stated[1]) if stated else 0
+
+
 def run_commands(spr, block):
     for entry in re.split(r"^\$ ", block.replace("\\\n", " "), flags=re.MULTILINE)[1:]:
         command, *shown = entry.splitlines()
@@ -24,8 +29,7 @@ def run_commands(spr, block):
         assert program == "spr"
         saved_as = arguments[-1] if arguments[-2:-1] == [">"] else None
         outcome = spr(*arguments[: -2 if saved_as else None])
-        expected = re.search(r"# exit (\d)$", command)
-        assert outcome.exit_code == (int(expected[1]) if expected else 0), command
+        assert outcome.exit_code == stated_exit(command), command
         if saved_as:
             Path(saved_as).write_text(outcome.stdout, encoding="utf-8")
         printed = " ".join(outcome.output.split())
@@ -57,16 +61,18 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_help_has_examples_that_run(spr, command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    examples = re.findall(rf"^ +spr ({command}\b.*)$", spr(command, "--help").stdout, re.MULTILINE)
+    examples = re.findall(
+        rf"^ +spr ({command}\b.*)$", spr(*command.split(), "--help").stdout, re.MULTILINE
+    )
     assert examples
     for example in examples:
-        assert spr(*shlex.split(example, comments=True)).exit_code in (0, 3), example
+        assert spr(*shlex.split(example, comments=True)).exit_code == stated_exit(example), example
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_is_in_the_reference(spr, command):
     reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
-    options = re.findall(r"^  (--[\w-]+)", spr(command, "--help").stdout, re.MULTILINE)
+    options = re.findall(r"^  (--[\w-]+)", spr(*command.split(), "--help").stdout, re.MULTILINE)
     assert [option for option in options if f"`{option}" not in reference] == []
 
 

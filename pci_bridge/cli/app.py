@@ -7,6 +7,7 @@ import os
 import sys
 from difflib import get_close_matches
 from importlib import import_module
+from importlib.util import find_spec
 from io import TextIOWrapper
 from typing import Any, NoReturn
 
@@ -18,7 +19,7 @@ from sp_reasoner.views.cells import visible_lines
 
 _CLOSED_PIPE = 141  # what a shell reports for SIGPIPE
 
-COMMANDS = (
+_PLANNED = (
     "compare",
     "align",
     "maxent",
@@ -26,6 +27,11 @@ COMMANDS = (
     "ground",
     "uniform",
     "bayes",
+    "learn words",
+    "learn grammar",
+    "learn patterns",
+    "generate",
+    "predict",
     "evaluate",
     "convert",
     "reproduce",
@@ -33,22 +39,40 @@ COMMANDS = (
 )
 
 
+def _module(command: str) -> str:
+    return "pci_bridge.cli." + command.replace(" ", "_")
+
+
+COMMANDS = tuple(each for each in _PLANNED if find_spec(_module(each)))
+_GROUPS = {"learn": "Find words, a grammar or patterns in raw data, by compression."}
+
+
 class _Commands(TyperGroup):
     """Imports only the module of the command that runs, so that small jobs start quickly."""
 
+    prefix = ""
+
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(COMMANDS)
+        own = (each.removeprefix(self.prefix) for each in COMMANDS if each.startswith(self.prefix))
+        return list(dict.fromkeys(each.split()[0] for each in own))
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in COMMANDS:
+        if cmd_name not in self.list_commands(ctx):
             return None
+        if cmd_name in _GROUPS:
+            group = _Commands(
+                name=cmd_name, help=_GROUPS[cmd_name], no_args_is_help=True, rich_markup_mode=None
+            )
+            group.prefix = cmd_name + " "
+            return group
         single = typer.Typer(add_completion=False, rich_markup_mode=None)
-        single.command(cmd_name)(import_module(f"pci_bridge.cli.{cmd_name}").command)
+        single.command(cmd_name)(import_module(_module(self.prefix + cmd_name)).command)
         return typer.main.get_command(single)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        if args[0] not in COMMANDS and not ctx.resilient_parsing:
-            for near in get_close_matches(args[0], COMMANDS, n=1):
+        known = self.list_commands(ctx)
+        if args[0] not in known and not ctx.resilient_parsing:
+            for near in get_close_matches(args[0], known, n=1):
                 ctx.fail(f"No such command {args[0]!r}. Did you mean {near!r}?")
         return super().resolve_command(ctx, args)
 
