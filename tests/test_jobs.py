@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
@@ -68,3 +70,15 @@ def test_an_error_in_a_worker_keeps_its_place():
 def test_a_worker_that_dies_is_an_error_and_no_hang():
     with pytest.raises(TooLarge, match="fewer --jobs"):
         list(run_jobs(die, None, range(4), jobs=2))
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import multiprocessing; multiprocessing.set_start_method('spawn')\n"
+        "from sp_reasoner.base.jobs import run_jobs\n"
+        "def add(model, items): return [model + item for item in items]\n"
+        "print(list(run_jobs(add, 10, range(3), jobs=2)))"
+    )
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("[10, 11, 12]\n", "")

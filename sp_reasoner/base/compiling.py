@@ -1,35 +1,81 @@
-"""Plain functions as machine code, through numba. Import this only when a job is large."""
+"""The one switch between plain and compiled loops. Importing this loads neither numba nor NumPy.
+
+A *loop* is a module-level function over numbers, arrays and named tuples of them, which runs the
+same as plain Python and through numba. It may allocate. The functions that it calls must be in its
+own file, which is all that numba's cache watches.
+"""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from functools import cache
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
-from numba import njit
-from numba.core.caching import FunctionCache
-from numba.extending import register_jitable
+from attrs import define
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
+Outcome = TypeVar("Outcome")
 
 
-class _Cache(FunctionCache):
-    """Loads machine code without first setting up the compiler, which takes far longer.
+@define
+class Switch:
+    """Runs loops as plain Python until they have used up its patience, and compiled from then on.
 
-    That is enough for loops that allocate nothing, as they need none of numba's runtime.
+    Loading numba takes about half a second, so `patience` is the work that plain Python does in
+    that time, in the caller's own unit. No job then takes much over twice its best time.
+
+    >>> run = Switch(patience=1000)
+    >>> run(3, sum, [1, 2, 3]), run.patience
+    (6, 997)
     """
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        return cast(Any, self)._load_overload(sig, target_context)
+    patience: float
+    views: bool = False
+    """Whether plain loops get arrays as memory views: quicker, but only to index and measure."""
+
+    def __call__(self, work: float, loop: Callable[..., Outcome], *arguments: Any) -> Outcome:
+        self.patience -= work
+        if self.patience < 0:
+            return compiled(loop)(*arguments)
+        return loop(*(map(_viewed, arguments) if self.views else arguments))
 
 
-def inline(helpers: Iterable[Callable[..., Any]]) -> None:
-    """Let compiled loops call these. They must be in the loop's file, which the cache watches."""
-    for helper in helpers:
-        register_jitable(_nrt=False, forceinline=True)(helper)
+def _viewed(argument: Any) -> Any:
+    if isinstance(argument, tuple) and hasattr(argument, "_fields"):
+        return type(argument)(*map(_viewed, argument))
+    return argument.data if hasattr(argument, "__array_interface__") else argument
 
 
 def compiled(loop: Loop) -> Loop:
-    """A loop that allocates nothing, compiled at its first call and then kept on disk."""
-    dispatcher = cast(Any, njit)(loop, _nrt=False, nogil=True)
-    with suppress(RuntimeError):  # no folder is writable, so each process compiles its own
-        dispatcher._cache = cast(Any, _Cache)(loop)
-    return cast(Loop, dispatcher)
+    """A loop as machine code, made at its first call and then kept on disk. This loads numba."""
+    return cast(Loop, _dispatcher(loop))
+
+
+@cache
+def _dispatcher(loop: FunctionType) -> Any:
+    from numba import njit
+
+    inline(_called_by(loop))
+    try:
+        return njit(loop, cache=True, nogil=True)
+    except RuntimeError:  # no folder is writable, so each process compiles its own
+        return njit(loop, nogil=True)
+
+
+_inlined: set[Callable[..., Any]] = set()
+
+
+def inline(helpers: Iterable[Callable[..., Any]]) -> None:
+    """Let compiled loops call these. `compiled` does so for all that a loop calls by name."""
+    from numba.extending import register_jitable
+
+    for helper in helpers:
+        if helper not in _inlined:
+            _inlined.add(helper)
+            register_jitable(forceinline=True)(helper)
+            inline(_called_by(helper))
+
+
+def _called_by(function: Callable[..., Any]) -> list[FunctionType]:
+    named = map(function.__globals__.get, function.__code__.co_names)
+    functions = (each for each in named if isinstance(each, FunctionType))
+    return [each for each in functions if each.__module__ == function.__module__]

@@ -2,8 +2,11 @@
 
 import os
 import signal
+import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
@@ -15,6 +18,8 @@ Outcome = TypeVar("Outcome")
 
 Progress: TypeAlias = Callable[[int, int], None]
 """Called with the number of items done, and the number in all."""
+
+_SERIAL = {f"{each}_NUM_THREADS": "1" for each in ("OMP", "OPENBLAS", "MKL")}
 
 
 def run_jobs(
@@ -77,22 +82,37 @@ def _answer_share(task: Callable[[Item], Outcome], share: list[Item]) -> list[Ou
 def _on_cores(
     task: Callable[[Item], Outcome], chunks: list[Item], workers: int
 ) -> Iterator[Outcome]:
-    """Leaving a `Pool` ends its workers at once, which Ctrl-C and a closed pipe need."""
-    import multiprocessing  # slow to import, and most runs are serial
+    """Fresh processes, which never run the caller's script, and which end when this does."""
+    from loky import ProcessPoolExecutor  # slow to import, and most runs are serial
+    from loky.process_executor import TerminatedWorkerError
 
-    others = set(multiprocessing.active_children())
-    with multiprocessing.Pool(workers, _start_worker, (task,)) as pool:
-        started = set(multiprocessing.active_children()) - others
-        answers = pool.imap(_answer_chunk, chunks)
-        # A pool waits for ever for the chunk of a worker that was killed.
-        while sum(each.is_alive() for each in started) >= workers:
-            try:
-                yield answers.next(timeout=1)
-            except multiprocessing.TimeoutError:
-                continue
-            except StopIteration:
-                return
-    raise TooLarge("a worker process was stopped, perhaps for want of memory", "use fewer --jobs")
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(task,), env=_SERIAL)
+    try:
+        with _ctrl_c_held():
+            answers = deque(pool.submit(_answer_chunk, chunk) for chunk in chunks)
+        while answers:
+            yield answers.popleft().result()
+    except (TerminatedWorkerError, BrokenPipeError):
+        problem = "a worker process was stopped, perhaps for want of memory"
+        raise TooLarge(problem, "use fewer --jobs") from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Processes that start here inherit the hold, so Ctrl-C cannot break into their imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # starting it lifts any hold
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 _worker_task: Callable[[Any], Any]
@@ -102,7 +122,6 @@ def _start_worker(task: Callable[[Any], Any]) -> None:
     global _worker_task
     _worker_task = task
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
-    _one_thread()
 
 
 def _answer_chunk(chunk: Any) -> Any:

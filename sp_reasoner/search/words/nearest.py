@@ -4,13 +4,13 @@ The same functions run as plain Python for small jobs and compiled for large one
 """
 
 from functools import cache
-from inspect import isfunction
 from math import frexp, inf
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sp_reasoner.base.compiling import compiled
 from sp_reasoner.readings.noisy_copy.copies import ADD, END, MATCH, OMIT, SUBSTITUTE, SWAP
 from sp_reasoner.readings.noisy_copy.edits import Floats
 
@@ -314,8 +314,4 @@ def trace(words: Spelled, news: Spelled, rules: Rules, work: Scratch, scripts: B
 @cache
 def compiled_loops() -> tuple[Any, Any]:
     """`search` and `trace` as machine code."""
-    from sp_reasoner.base.compiling import compiled, inline
-
-    own = [each for each in globals().values() if isfunction(each) and each.__module__ == __name__]
-    inline(own)
     return compiled(search), compiled(trace)
