@@ -54,6 +54,7 @@ def compiled(loop: Loop) -> Loop:
 def _dispatcher(loop: FunctionType) -> Any:
     from numba import njit
 
+    _compile_borrowed()
     inline(_called_by(loop))
     try:
         return njit(loop, cache=True, nogil=True)
@@ -79,3 +80,39 @@ def _called_by(function: Callable[..., Any]) -> list[FunctionType]:
     named = map(function.__globals__.get, function.__code__.co_names)
     functions = (each for each in named if isinstance(each, FunctionType))
     return [each for each in functions if each.__module__ == function.__module__]
+
+
+def borrowed(argument: Outcome) -> Outcome:
+    """A loop's own argument, an array or a tuple of them, freed from counting its references.
+
+    Compiled code counts every slice, and every array that it hands to a helper, which can treble
+    its time. The loop's caller keeps the argument alive, so return no part of what is borrowed.
+    """
+    return argument
+
+
+@cache
+def _compile_borrowed() -> None:
+    from numba import carray, types
+    from numba.extending import intrinsic, overload
+
+    def as_pointer(_: Any, address: Any) -> Any:
+        def cast_it(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return builder.inttoptr(values[0], context.get_value_type(types.voidptr))
+
+        return types.voidptr(address), cast_it
+
+    pointer = intrinsic(as_pointer)
+
+    def for_type(argument: Any) -> Any:
+        if isinstance(argument, types.Array) and argument.layout == "C":
+            dtype = argument.dtype
+            return lambda argument: carray(pointer(argument.ctypes.data), argument.shape, dtype)
+        if isinstance(argument, types.BaseNamedTuple):
+            made = argument.instance_class
+            return lambda argument: made(*borrowed(argument[:]))
+        if isinstance(argument, types.BaseTuple) and len(argument):
+            return lambda argument: (borrowed(argument[0]), *borrowed(argument[1:]))
+        return lambda argument: argument
+
+    overload(borrowed, jit_options={"forceinline": True}, strict=False)(for_type)

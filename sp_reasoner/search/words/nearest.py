@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sp_reasoner.base.compiling import compiled
+from sp_reasoner.base.compiling import borrowed, compiled
 from sp_reasoner.readings.noisy_copy.copies import ADD, END, MATCH, OMIT, SUBSTITUTE, SWAP
 from sp_reasoner.readings.noisy_copy.edits import Floats
 
@@ -271,6 +271,7 @@ def search(index: Index, queries: Queries, rules: Rules, work: Scratch, start: i
 
     It ends early when `work` runs out of room or of steps.
     """
+    index, queries, work = borrowed(index), borrowed(queries), borrowed(work)
     kept = 0
     for new in range(start, len(queries.least_word_bits)):
         work.tally[COUNT] = kept
@@ -296,6 +297,7 @@ def trace(words: Spelled, news: Spelled, rules: Rules, work: Scratch, scripts: B
 
     The cheapest edits are found from the last to the first, so the array fills from its end.
     """
+    words, news, work = borrowed(words), borrowed(news), borrowed(work)
     at = len(scripts)
     for candidate in range(work.tally[COUNT] - 1, -1, -1):
         word, new = work.words[candidate], work.news[candidate]
