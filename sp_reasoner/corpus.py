@@ -3,12 +3,12 @@
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, pairwise, takewhile
 from math import fsum, inf
 from operator import eq
 from sys import float_info
-from typing import TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from attrs import evolve, field, frozen
 
@@ -17,6 +17,8 @@ from sp_reasoner.base.limits import MAX_NEW_SYMBOLS
 from sp_reasoner.base.text import tidy
 
 Symbols: TypeAlias = tuple[str, ...]
+Coding: TypeAlias = Literal["sp61", "message"]
+Role: TypeAlias = Literal["frame", "link", "case"]
 
 
 def as_symbols(value: str | Iterable[str]) -> Symbols:
@@ -33,13 +35,14 @@ class Pattern:
     """A sequence of symbols, and how often it occurs.
 
     `label` names it in results. `ids` gives the positions of its ID symbols, where a file marks
-    them; otherwise the corpus chooses them.
+    them; otherwise the corpus chooses them. `role` overrules what its form says that it is.
     """
 
     symbols: Symbols = field(converter=as_symbols)
     frequency: float = 1
     label: str | None = None
     ids: tuple[int, ...] | None = None
+    role: Role | None = None
 
     def __attrs_post_init__(self) -> None:
         if not self.symbols:
@@ -55,6 +58,20 @@ class Pattern:
     def head(self) -> int:
         """The position of the symbol that says what this is: the first, or the one after `<`."""
         return int(self.symbols[0] == "<" and len(self.symbols) > 1)
+
+    @property
+    def name(self) -> str:
+        """The symbol at its head."""
+        symbols = self.symbols
+        return symbols[0] if symbols[0] != "<" else symbols[len(symbols) > 1]
+
+    @property
+    def is_link(self) -> bool:
+        """Whether it says that its head brings one other symbol."""
+        if self.role:
+            return self.role == "link"
+        symbols = self.symbols
+        return len(symbols) == 2 and symbols[0] != "<" and symbols[1] != "#" + symbols[0]
 
     @cached_property
     def brackets(self) -> tuple[tuple[int, int], ...]:
@@ -103,6 +120,16 @@ class Corpus:
     patterns: tuple[Pattern, ...] = field(converter=_merge, repr=lambda all: f"<{len(all)}>")
     start: str | None = None
     """The start symbol, if the patterns are the rules of a grammar."""
+    coding: Coding | None = field(default=None, kw_only=True)
+    """How to read the patterns, unless an option says."""
+    unordered: bool = field(default=False, kw_only=True)
+    """Whether the order of a pattern's symbols after its head means nothing."""
+    cases: bool = field(default=False, kw_only=True)
+    """Whether every pattern is an occasion by itself, so that nothing chains."""
+    occasions: float | None = field(default=None, kw_only=True)
+    """How many occasions were watched, if heads start independently on each."""
+    derived: dict[object, Any] = field(init=False, eq=False, repr=False, factory=dict)
+    """What readings and searches have worked out, kept for the next New."""
     holding: dict[str, list[int]] = field(init=False, eq=False, repr=False)
     """For each symbol, the number of the pattern at each of its occurrences."""
     first_symbols: frozenset[str] = field(init=False, eq=False, repr=False)
@@ -130,12 +157,27 @@ class Corpus:
         object.__setattr__(self, "total_frequency", fsum([p.frequency for p in self.patterns]))
         object.__setattr__(self, "total_symbols", fsum(weights))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker is sent the patterns alone, and indexes them itself."""
+        return partial(Corpus, **self.directives), (self.patterns,)
+
+    @property
+    def directives(self) -> dict[str, Any]:
+        """What the corpus says about how it is to be read."""
+        names = "start", "coding", "unordered", "cases", "occasions"
+        return {name: value for name in names if (value := getattr(self, name))}
+
     def starting(self, symbol: str) -> Sequence[int]:
         """The numbers of the patterns that start with `symbol`."""
         if symbol not in self._starting:
             holders = dict.fromkeys(self.holding.get(symbol, ()))
             self._starting[symbol] = [n for n in holders if self.patterns[n].symbols[0] == symbol]
         return self._starting[symbol]
+
+    def headed(self, name: str) -> list[Pattern]:
+        """The patterns whose head is `name`."""
+        holders = map(self.patterns.__getitem__, dict.fromkeys(self.holding.get(name, ())))
+        return [each for each in holders if each.name == name]
 
     def symbol_frequency(self, symbol: str) -> float:
         """The sum of pattern frequencies over every occurrence of `symbol`."""
@@ -147,10 +189,7 @@ class Corpus:
     def head_frequency(self, symbol: str) -> float:
         """The total frequency of the patterns whose head is `symbol`."""
         if symbol not in self._head_frequencies:
-            holders = (self.patterns[n] for n in dict.fromkeys(self.holding.get(symbol, ())))
-            self._head_frequencies[symbol] = fsum(
-                each.frequency for each in holders if each.symbols[each.head] == symbol
-            )
+            self._head_frequencies[symbol] = fsum([each.frequency for each in self.headed(symbol)])
         return self._head_frequencies[symbol]
 
     def id_positions(self, pattern: Pattern) -> tuple[int, ...]:

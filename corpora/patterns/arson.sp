@@ -1,5 +1,6 @@
 // Rules chained through a framework of numbered slots (Wolff 1999, Figs 12 and 13)
 // try: spr align arson "accused petrol smoke the-barn"
+//: {"coding": "sp61"}
 4 fire 5 8 smoke 9 (500)
 3 destroy 4 fire 5 (100)
 4 fire 5 matches 6 petrol 7 (300)

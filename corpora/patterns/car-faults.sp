@@ -5,6 +5,7 @@
 //   10 Does it run smoothly?   11 Is there fuel in the tank?
 // Advice:  4 Recharge the battery.   9 Repair the connections.   12 Replace the carburettor.
 //   13 Put fuel in.   14 The engine is OK.   16, 17 Replace the starter.   18 Replace the plugs.
+//: {"coding": "sp61"}
 Start 1 (3600)
 1 yes 2 (2400)
 2 yes 6 (1900)

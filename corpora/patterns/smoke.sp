@@ -1,5 +1,6 @@
 // Smoke and what causes it (Wolff 1999, Table 2)
 // try: spr align smoke smoke
+//: {"coding": "sp61"}
 clouds black rain (15,000)
 dangerous fire smoke (500)
 heating fire smoke (7,000)

@@ -1,5 +1,6 @@
 // Attributes inherited down a class hierarchy (Wolff 1999, Figs 6 and 7)
 // try: spr align vertebrates "description name Tibs #name purrs #description"
+//: {"coding": "sp61"}
 vertebrate description name #name head #head body backbone #body legs #legs blood #blood covering #covering food #food other_features #other_features #description #vertebrate (104700)
 vertebrate reptile description blood cold #blood covering scaly #covering #description #reptile #vertebrate (35000)
 vertebrate bird description head beak #head blood warm #blood covering feathers #covering #description #bird #vertebrate (40000)

@@ -3,17 +3,19 @@
 import gc
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import Any, NamedTuple
+from math import inf
+from typing import Any, NamedTuple, TypeAlias, get_args
 
-from sp_reasoner.base.errors import InputError, Place
+from sp_reasoner.base.errors import InputError, Place, did_you_mean
 from sp_reasoner.base.text import Text, tidy
-from sp_reasoner.corpus import Corpus, Pattern, Symbols
+from sp_reasoner.corpus import Coding, Corpus, Pattern, Role, Symbols
 from sp_reasoner.formats.numbers import FREQUENCY_HINT, read_frequency
 
 _COMMENT = re.compile(r"(?<!\S)//")
+_DIRECTIVE = re.compile(r':(?: (?=\{)|\s*(?=\{\s*"))')
 _ESCAPE = re.compile(r"\\x\{([0-9a-fA-F]{1,5}|10[0-9a-fA-F]{4})\}")
 _GLUED_CLOSER = re.compile(r"#(?<=[^\s#]#)(?=\S)")
 _INNER_FREQUENCY = re.compile(r"(?<!\S)\([0-9][0-9.,]*\)(?=\s+\S)")
@@ -28,6 +30,26 @@ _CAPTION = re.compile(r"\s*Figure [0-9]+:")
 _MEANINGFUL = re.compile(r"\s|\\(?=x\{)|^/(?=/)|^\((?=.)|(?<=[^#])#(?=.)", re.DOTALL)
 _RECENT = 10_000
 _AS_SYMBOLS = "if it is part of the pattern, end the line with a frequency such as (1)"
+
+
+_Check: TypeAlias = tuple[str, Callable[[Any], bool]]
+_TEXT: _Check = "text in double quotes", lambda value: type(value) is str
+_FLAG: _Check = "true or false", lambda value: type(value) is bool
+_OF_PATTERNS: dict[str, _Check] = {
+    "label": _TEXT,
+    "ids": ("a list of positions", lambda value: type(value) is list),
+    "role": ('"frame", "link" or "case"', lambda value: value in get_args(Role)),
+}
+_OF_FILES: dict[str, _Check] = {
+    "start": _TEXT,
+    "coding": ('"message" or "sp61"', lambda value: value in get_args(Coding)),
+    "unordered": _FLAG,
+    "cases": _FLAG,
+    "occasions": (
+        "a number above 0",
+        lambda value: type(value) in (int, float) and 0 < value < inf,
+    ),
+}
 
 
 class _Line(NamedTuple):
@@ -72,9 +94,6 @@ def _no_cycle_collection() -> Iterator[None]:
     try:
         yield
     finally:
-        if gc.get_count()[0] > 1_000_000:  # move them to the oldest generation, unexamined
-            gc.freeze()
-            gc.unfreeze()
         if collecting:
             gc.enable()
 
@@ -89,8 +108,9 @@ def _lines(text: Text, header: dict[str, Any]) -> Iterator[_Line]:
         notes = none
         if "//" in written and (comment := _COMMENT.search(written)):
             written, remark = written[: comment.start()], written[comment.end() :]
-            if remark.startswith(": {"):
-                notes = _notes(remark[2:], written, Place(text.source, number, comment.end() + 3))
+            if directive := _DIRECTIVE.match(remark):
+                place = Place(text.source, number, comment.end() + directive.end() + 1)
+                notes = _notes(remark[directive.end() :], written, place)
         words = written.split()
         if not words:
             header.update(notes)
@@ -113,16 +133,22 @@ def _lines(text: Text, header: dict[str, Any]) -> Iterator[_Line]:
 
 
 def _notes(written: str, pattern: str, place: Place) -> dict[str, Any]:
-    """The JSON after `//:`: a pattern's `label` and `ids`, or the corpus's `start`."""
-    kinds = {"label": str, "ids": list} if pattern.strip() else {"start": str}
+    """The JSON after `//:`: directives for a pattern, or on a line of its own for the file."""
+    allowed = _OF_PATTERNS if pattern.strip() else _OF_FILES
     try:
         notes: dict[str, Any] = json.loads(written)
-        valid = all(type(value) is kinds.get(key) for key, value in notes.items())
     except (ValueError, RecursionError):
-        valid = False
-    if not valid:
-        hint = f"write a JSON object with {' or '.join(kinds)}, or start a comment with // alone"
-        raise InputError("this is not a note that //: can carry", hint, place)
+        hint = f"write a JSON object with {' or '.join(allowed)}, or start a comment with // alone"
+        raise InputError("this is not a note that //: can carry", hint, place) from None
+    for key, value in notes.items():
+        if key not in allowed:
+            where = "after a pattern" if pattern.strip() else "on a line of its own"
+            hint = did_you_mean(key, allowed, f"{where} it takes {', '.join(allowed)}")
+            raise InputError(f"{key!r} is not a note that //: can carry here", hint, place)
+        wanted, is_valid = allowed[key]
+        if not is_valid(value):
+            problem = f"{json.dumps(value)} is not a note that //: can carry as {key}"
+            raise InputError(problem, f"give {wanted}", place)
     return notes
 
 
@@ -219,7 +245,8 @@ def _pattern(line: _Line) -> Pattern:
     if any(type(at) is not int or not 0 <= at < len(line.symbols) for at in ids or ()):
         raise line.error(f"the ids {ids} are not positions in this pattern", "count from 0")
     marked = None if ids is None else tuple(sorted(set(ids)))
-    return Pattern(line.symbols, line.frequency or 1, line.notes.get("label"), marked)
+    label, role = line.notes.get("label"), line.notes.get("role")
+    return Pattern(line.symbols, line.frequency or 1, label, marked, role)
 
 
 def write_patterns(corpus: Corpus) -> str:
@@ -229,10 +256,10 @@ def write_patterns(corpus: Corpus) -> str:
     New\x{20}York fog (3) //: {"label": "NY"}
     """
     written = {symbol: _escaped(symbol) for symbol in corpus.holding}
-    lines = [_written_notes(start=corpus.start).lstrip()]
+    lines = [_written_notes(**corpus.directives).lstrip()]
     for pattern in corpus.patterns:
         symbols = " ".join([written[symbol] for symbol in pattern.symbols])
-        notes = _written_notes(label=pattern.label, ids=pattern.ids)
+        notes = _written_notes(label=pattern.label, ids=pattern.ids, role=pattern.role)
         lines.append(f"{symbols} ({pattern.frequency}){notes}")
     return "".join(f"{line}\n" for line in lines if line)
 

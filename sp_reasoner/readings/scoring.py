@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping
 from math import exp2
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 from attrs import field, frozen
 
 from sp_reasoner.alignment import Alignment
+from sp_reasoner.corpus import Coding as Coding
 from sp_reasoner.readings.costs import Costs
 from sp_reasoner.readings.grammar import message_bits
 from sp_reasoner.readings.sp61.coding import sp61_bits
-
-Coding: TypeAlias = Literal["sp61", "message"]
 
 
 @frozen(weakref_slot=False)
