@@ -1,12 +1,11 @@
 """Knowledge bases from files, from text and from plain values."""
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from typing import TypeAlias
 
 from pci_bridge.formats import rcl
 from pci_bridge.formats.rcl_writer import write_knowledge
-from pci_bridge.logic.knowledge import KnowledgeBase
+from pci_bridge.logic.knowledge import KnowledgeBase, Stated
 from pci_bridge.logic.signature import Predicate, Signature, Sort
 from sp_reasoner.base.files import Source, locate, read_text
 from sp_reasoner.base.text import Text
@@ -54,13 +53,13 @@ def parse_knowledge(
 
 
 def build_knowledge(
-    conditionals: Mapping[str, float | Fraction],
+    conditionals: Mapping[str, Stated],
     *,
     sorts: Mapping[str, Sequence[str]] | None = None,
     predicates: Mapping[str, Sequence[str]] | None = None,
     values: Mapping[str, Sequence[str]] | None = None,
 ) -> KnowledgeBase:
-    """A knowledge base from the probability of each conditional.
+    """A knowledge base from the probability of each conditional, or a pair for an interval.
 
     `sorts` lists constants, `predicates` the sorts of arguments, and `values` what a variable that
     is not Boolean can be. Boolean variables alone need none of them.

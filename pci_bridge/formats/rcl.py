@@ -4,6 +4,7 @@ file        = ["signature" {sort | predicate}] ["conditionals"] {sort | "type(" 
               {conditional | name "{" {conditional} "}"}
 conditional = "(" formula ["|" formula] ")" [probability] ["<" restriction ">"]
               or as the paper prints it: "⟨(" ... ")" [probability] "," restriction "⟩"
+probability = "[" (number | number "," number | ">=" number | "<=" number) "]"
 """
 
 import re
@@ -16,15 +17,16 @@ from pci_bridge.formats.rcl_formulas import FormulaReader
 from pci_bridge.formats.rcl_signature import SignatureReader
 from pci_bridge.formats.rcl_syntax import END, Tokens
 from pci_bridge.logic.formulas import TRUE, Formula
-from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Query, exact_probability
+from pci_bridge.logic.knowledge import Conditional, Interval, KnowledgeBase, Query, exact_interval
 from pci_bridge.logic.signature import Predicate, Signature
 from sp_reasoner.base.errors import InputError, Place, ReasonerError
 from sp_reasoner.base.text import Text
 
 # The lengths are bounded, because exact arithmetic on 1e-999999999 would never end.
 _NUMBER = r"\s*([-+]?(?:\d{1,400}\.?\d{0,400}|\.\d{1,400})(?:[eE][-+]?\d{1,3})?)\s*"
-_PROBABILITY = re.compile(rf"\[{_NUMBER}(?:/{_NUMBER})?\]")
-_DECIMAL_COMMA = re.compile(r"\[\s*\d,\d+\s*\]")
+_RATIO = re.compile(rf"{_NUMBER}(?:/{_NUMBER})?")
+_ONE_END = re.compile(r"\s*(?:(?P<least>>=|≥|⩾)|<=|≤|⩽)(?P<end>.*)", re.DOTALL)
+_DECIMAL_COMMA = re.compile(r"\s*\d,\d+(?:[eE]-?\d+)?\s*")
 _BARS = ("|", "\N{DIVIDES}")
 _OPENINGS = ("(", "⟨")
 
@@ -39,6 +41,9 @@ def parse_knowledge(text: Text, inherited: Signature | None = None) -> Knowledge
         rules = list(_rules(reader))
         if not rules and reader.signature in (None, inherited):
             raise InputError("there are no conditionals", "write one, such as (flies | bird)[0.9]")
+        if rules and not inherited and not any(isinstance(each, Conditional) for each in rules):
+            hint = f"give each one, as in {rules[0].stating(0.9)}; without one it is a query"
+            raise InputError("no conditional has a probability", hint, rules[0].place)
     names = [*(inherited.predicates_by_name if inherited else ()), *reader.propositions]
     inferred = Signature(predicates=map(Predicate, dict.fromkeys(names)), inferred=True)
     signature = reader.signature or inferred
@@ -181,14 +186,25 @@ def _restriction(reader: FormulaReader) -> Formula:
 
 
 @lru_cache(maxsize=1024)
-def _probability(brackets: str) -> Fraction:
-    number = _PROBABILITY.fullmatch(brackets.replace("\N{MINUS SIGN}", "-"))
-    if number and (not number[2] or Fraction(number[2])):
-        value = Fraction(number[1])
-        return exact_probability(value / Fraction(number[2]) if number[2] else value)
+def _probability(brackets: str) -> Interval:
     if brackets == "[":
         raise InputError("these brackets are not closed", "write a probability like [0.9]")
-    hint = "write it like [0.9], [1/3] or [1e-6]"
-    if _DECIMAL_COMMA.fullmatch(brackets):  # it could also be an interval, such as [0,1]
-        hint = f"give one number, with a decimal point, as in {brackets.replace(',', '.')[:40]}"
-    raise InputError(f"{' '.join(brackets[:40].split())} is not a probability", hint)
+    inside, shown = brackets[1:-1].replace("\N{MINUS SIGN}", "-"), " ".join(brackets[:40].split())
+    ends = inside.split(",")
+    if one := _ONE_END.fullmatch(inside):
+        ends = [one["end"], "1"] if one["least"] else ["0", one["end"]]
+    numbers = [number for end in ends if (number := _number(end)) is not None]
+    hint = "write it like [0.9], [1/3] or [1e-6], or an interval like [0.8, 0.95] or [>= 0.8]"
+    if _DECIMAL_COMMA.fullmatch(inside):
+        spaced = f"; the interval is {shown.replace(',', ', ')}" * (numbers == [0, 1])
+        hint = f"write a decimal point, as in {shown.replace(',', '.')}{spaced}"
+    elif len(numbers) == len(ends) <= 2:
+        return exact_interval(numbers[0] if len(ends) == 1 else (numbers[0], numbers[1]))
+    raise InputError(f"{shown} is not a probability", hint)
+
+
+def _number(text: str) -> Fraction | None:
+    number = _RATIO.fullmatch(text)
+    if number is None or not (divisor := Fraction(number[2] or 1)):
+        return None
+    return Fraction(number[1]) / divisor

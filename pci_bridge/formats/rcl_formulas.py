@@ -7,6 +7,7 @@ leaf      = name ["(" terms ")"] [relation value], or in a restriction: term rel
 
 import re
 from collections.abc import Callable, Iterable
+from functools import reduce
 from itertools import chain
 
 from attrs import Factory, define
@@ -36,8 +37,16 @@ _NEGATIONS = {"!", "¬", "~", "not", "NOT"}
 _CONNECTIVES = {
     **dict.fromkeys([",", "*", "&", "&&", "∧", "and", "AND"], "and"),
     **dict.fromkeys([";", "+", "||", "∨", "or", "OR"], "or"),
+    **dict.fromkeys(["^^", "⊕", "⊻"], "xor"),
     **dict.fromkeys(["=>", "->", "⇒", "→"], "implies"),
     **dict.fromkeys(["<=>", "<->", "⇔", "↔"], "iff"),
+}
+_JOINS: dict[str, Callable[[list[Formula]], Formula]] = {  # from the loosest to the tightest
+    "iff": lambda operands: reduce(lambda right, left: Iff(left, right), operands[::-1]),
+    "implies": lambda operands: reduce(lambda right, left: Or((Not(left), right)), operands[::-1]),
+    "xor": lambda operands: reduce(lambda left, right: Not(Iff(left, right)), operands),
+    "or": disjunction,
+    "and": conjunction,
 }
 _TRUTHS: dict[str, Formula] = {
     **dict.fromkeys(["⊤", "+", "true", "True", "TRUE"], TRUE),
@@ -75,23 +84,23 @@ class FormulaReader:
         return formula
 
     def _joined(self, leaf: _Leaf, brackets: int, start: Formula | None = None) -> Formula:
-        """Literals and connectives. The arrows bind least, and group to the right."""
+        """Literals and connectives. Each connective closes the runs of those that bind tighter."""
         first = start or self._literal(leaf, brackets)
         if self.tokens.next not in _CONNECTIVES:
             return first
-        before_arrows, alternatives = list[tuple[Formula, str]](), [[first]]
-        while self.tokens.next in _CONNECTIVES:
-            connective = _CONNECTIVES[self.tokens.take()]
-            if connective == "or":
-                alternatives.append([])
-            elif connective != "and":
-                before_arrows.append((disjunction(map(conjunction, alternatives)), connective))
-                alternatives = [[]]
-            alternatives[-1].append(self._literal(leaf, brackets))
-        formula = disjunction(map(conjunction, alternatives))
-        for left, arrow in reversed(before_arrows):
-            formula = Iff(left, formula) if arrow == "iff" else Or((Not(left), formula))
-        return formula
+        runs, last = {connective: list[Formula]() for connective in _JOINS}, first
+        while True:
+            coming = _CONNECTIVES.get(self.tokens.next)
+            for connective, run in reversed(runs.items()):
+                if connective == coming:
+                    run.append(last)
+                    break
+                if run:
+                    last, runs[connective] = _JOINS[connective]([*run, last]), []
+            else:
+                return last
+            self.tokens.take()
+            last = self._literal(leaf, brackets)
 
     def _literal(self, leaf: _Leaf, brackets: int) -> Formula:
         tokens, negations = self.tokens, 0

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal, Self, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 from attrs import evolve, field, frozen
 
@@ -23,6 +23,9 @@ from pci_bridge.logic.signature import Signature, as_tuple
 from sp_reasoner.base.errors import InputError, Place, did_you_mean
 
 Semantics: TypeAlias = Literal["grounding", "aggregating"]
+Number: TypeAlias = Fraction | float | str
+Stated: TypeAlias = Number | tuple[Number, Number]
+"""One probability, or the two ends of an interval."""
 
 
 @frozen
@@ -68,7 +71,7 @@ class Query:
             restriction=restriction,
         )
 
-    def stating(self, probability: Fraction | float) -> "Conditional":
+    def stating(self, probability: Stated) -> "Conditional":
         """The conditional that gives this query a probability."""
         return Conditional(
             self.consequent,
@@ -88,7 +91,7 @@ class Query:
         return f"({self.consequent}{premise}){probability}{restriction}"
 
 
-def exact_probability(probability: Fraction | float | str) -> Fraction:
+def exact_probability(probability: Number) -> Fraction:
     """A float stands for the decimal that it prints as, so that 0.1 + 0.9 is 1."""
     try:
         exact = probability if isinstance(probability, Fraction) else Fraction(str(probability))
@@ -99,18 +102,73 @@ def exact_probability(probability: Fraction | float | str) -> Fraction:
     return exact
 
 
+class Interval(NamedTuple):
+    """The probabilities that a conditional allows, ends included. Most allow only one."""
+
+    lower: Fraction
+    upper: Fraction
+
+    @property
+    def is_point(self) -> bool:
+        return self.lower is self.upper or self.lower == self.upper
+
+    @property
+    def certain(self) -> bool:
+        """Whether it is [0] or [1], which only removes worlds."""
+        return self.lower.denominator == 1 and self.is_point
+
+    @property
+    def graded(self) -> bool:
+        """Whether an end lies between 0 and 1, so that a weight may be needed to meet it."""
+        return self.lower.denominator > 1 or self.upper.denominator > 1
+
+    def excess(self, probability: float) -> float:
+        """How far a probability is above the interval or, if negative, below it."""
+        return probability - min(max(probability, float(self.lower)), float(self.upper))
+
+    def __str__(self) -> str:
+        lower, upper = map(write_probability, self)
+        if self.is_point:
+            return f"[{lower}]"
+        if (self.lower == 0) == (self.upper == 1):
+            return f"[{lower}, {upper}]"
+        return f"[>= {lower}]" if self.lower else f"[<= {upper}]"
+
+
+def exact_interval(stated: Stated) -> Interval:
+    """A number stands for the interval that holds it alone."""
+    if isinstance(stated, Interval):
+        return stated
+    if not isinstance(stated, tuple):
+        return Interval(point := exact_probability(stated), point)
+    interval = Interval(*map(exact_probability, stated))
+    if interval.lower > interval.upper:
+        lower, upper = map(write_probability, interval)
+        raise InputError(f"the interval [{lower}, {upper}] is empty", "put the lower end first")
+    return interval
+
+
 @frozen
 class Conditional(Query):
-    """(B|A)[d]: if A, then B with probability d.
+    """(B|A)[d]: if A, then B with probability d. (B|A)[l, u] allows any from l to u.
 
     >>> print(Conditional(Atom("flies"), Atom("bird"), 0.9))
     (flies | bird)[0.9]
+    >>> print(Conditional(Atom("flies"), Atom("bird"), (0.8, 1)))
+    (flies | bird)[>= 0.8]
     """
 
-    probability: Fraction = field(converter=exact_probability)
+    interval: Interval = field(converter=exact_interval, alias="probability")
+
+    @property
+    def probability(self) -> Fraction:
+        """The d of (B|A)[d]. An interval has none."""
+        if not self.interval.is_point:
+            raise InputError(f"{self} gives an interval", "give one probability", self.place)
+        return self.interval.lower
 
     def __str__(self) -> str:
-        return self._written(f"[{write_probability(self.probability)}]")
+        return self._written(str(self.interval))
 
 
 def write_probability(probability: Fraction) -> str:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from math import exp
+from math import exp, isclose
+from typing import Literal
 
 import numpy as np
 from attrs import frozen
 
 from pci_bridge.logic.formulas import Atom, Is
-from pci_bridge.logic.knowledge import Conditional, Semantics
+from pci_bridge.logic.knowledge import Conditional, Interval, Semantics
 from pci_bridge.maxent.engine import Model
 from sp_reasoner.base.errors import TooLarge
 
@@ -22,7 +23,10 @@ class Weight:
     conditional: Conditional
     weight: float | None
     residual: float | None
-    """The fitted probability less the stated one; None where the premise is impossible."""
+    """The fitted probability less the nearest one allowed; None where the premise is impossible."""
+    probability: float | None = None
+    binds: Literal["lower", "upper"] | None = None
+    """The end of an interval on which the fitted probability lies, if it does on one."""
 
 
 @frozen
@@ -61,7 +65,7 @@ def impossible_instances(model: Model) -> Iterator[Impossible]:
         if len(parts := model.parts(conditional)) > 1:
             for part in parts:
                 if max(model.log_odds(part.instance)) == -np.inf:
-                    yield Impossible(part.rule.stating(conditional.probability), part.size)
+                    yield Impossible(part.rule.stating(conditional.interval), part.size)
 
 
 def _weights(model: Model) -> Iterator[Weight]:
@@ -70,8 +74,21 @@ def _weights(model: Model) -> Iterator[Weight]:
     log_counts = point.distribution.log_counts.T.tolist()
     for at, row in islice(enumerate(problem.rows), problem.first_row, None):
         verified, premise = log_counts[at][0], np.logaddexp(*log_counts[at])
-        residual = exp(verified - premise) - row.probability if premise > -np.inf else None
-        yield Weight(row, multipliers.get(at), residual)
+        weight = multipliers.get(at, None if row.interval.is_point else 0.0)
+        if premise == -np.inf:
+            yield Weight(row, weight, None)
+        else:
+            fitted = exp(verified - premise)
+            end = _binding(row.interval, fitted, weight or 0)
+            yield Weight(row, weight, row.interval.excess(fitted), fitted, end)
+
+
+def _binding(interval: Interval, fitted: float, weight: float) -> Literal["lower", "upper"] | None:
+    if interval.is_point:
+        return None
+    if weight > 0 or (interval.lower > 0 and isclose(fitted, interval.lower)):
+        return "lower"
+    return "upper" if weight or (interval.upper < 1 and isclose(fitted, interval.upper)) else None
 
 
 def _worlds(model: Model) -> tuple[World, ...] | None:

@@ -23,7 +23,13 @@ from pci_bridge.maxent.consistency.simplex import (
     as_floats,
     best_score,
 )
-from pci_bridge.maxent.consistency.zeros import MET, NEAR, find_proof, one_sided_proof, repeated_row
+from pci_bridge.maxent.consistency.zeros import (
+    MET,
+    NEAR,
+    find_proof,
+    less_a_repeat,
+    one_sided_proof,
+)
 from pci_bridge.maxent.fit.dual import Point, dual_of
 from pci_bridge.maxent.fit.newton import ACCEPTED, descend
 from pci_bridge.maxent.planner import choose_backend
@@ -80,7 +86,7 @@ class Problem:
     def stated(self) -> Statements:
         """The rows to fit. Those of probability 0 or 1 only remove worlds."""
         rows = enumerate(self.rows[self.first_row :], self.first_row)
-        return {at: row.probability for at, row in rows if row.probability.denominator > 1}
+        return {at: row.interval for at, row in rows if row.interval.graded}
 
     @cached_property
     def start(self) -> Backend:
@@ -169,19 +175,20 @@ def solve(problem: Problem) -> Solution | Clash:
 def settle(problem: Problem) -> Solution | Clash:
     """Remove every world that no model allows. The fit that comes with it may be unfinished."""
     proofs = problem.earlier.proofs if problem.earlier else ()
-    backend, stated = problem.start, dict(problem.stated)
+    backend, stated = problem.start, problem.stated
     while True:
         possible = backend.weigh(np.zeros((2, len(problem.rows)))).log_counts > -np.inf
         if starved := _without_premise(problem, possible):
             return _clash(problem, proofs, starved[:1])
         proof = one_sided_proof(possible, stated)
         if proof is None:
-            live = {row: stated[row] for row in stated if possible[0, row]}
+            two_sided = possible.all(axis=0)
+            live = {row: stated[row] for row in stated if two_sided[row]}
             point, proof = _probe(problem, backend, live)
             if proof is None:
                 return Solution(problem, proofs, stated, point)
-            if (row := repeated_row(point, proof)) is not None:
-                del stated[row]
+            if (fewer := less_a_repeat(stated, point, proof)) is not None:
+                stated = fewer
                 continue
         proofs += (as_floats(proof),)
         if best_score(backend, proof) < 0:

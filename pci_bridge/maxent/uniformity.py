@@ -67,7 +67,7 @@ class _Target:
     def of(cls, base: KnowledgeBase, memory_gb: float) -> "_Target":
         model = maximise_entropy(base, "grounding", memory_gb)
         # A probability of 0 or 1 holds of the whole only if it holds of every instance.
-        uncertain = [each for each in base.conditionals if 0 < each.probability < 1]
+        uncertain = [each for each in base.conditionals if each.interval.graded]
         every = {each: split(each, base.signature, base.named) for each in uncertain}
         parts = {each: own for each, own in every.items() if len(own) > 1}
         impossible = [
@@ -129,10 +129,10 @@ class _Target:
         return False
 
     def _meets(self, refit: Model, part: Part[Conditional]) -> bool:
-        found, stated = refit.probability(part.instance), float(part.rule.probability)
+        found = refit.probability(part.instance)
         if found is None or part.rule in self.impossible:
             return found is None
-        return abs(found - stated) <= AGREEMENT * min(stated, 1 - stated) + 1e-15
+        return abs(part.rule.interval.excess(found)) <= AGREEMENT * min(found, 1 - found) + 1e-15
 
 
 def _never(part: Conditional) -> Conditional:

@@ -3,8 +3,10 @@
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
+from attrs import evolve
 
 from pci_bridge.logic.formulas import TRUE, And, Or
 from pci_bridge.logic.knowledge import KnowledgeBase, Query
@@ -59,22 +61,32 @@ class SlowModel:
     def __init__(self, base, semantics="aggregating", prior=None):
         self.base, self.worlds = base, Worlds(base.signature)
         self.prior = prior.distribution if prior else self.worlds.everywhere.astype(float)
-        features = []
+        features, slack = [], []
         for each in base.conditionals:
             ground = [each.bound(binding) for binding in self.worlds.bindings(each)]
+            lower, upper = each.interval
             for rule in ground if semantics == "grounding" else [each]:
                 verified, falsified = self.worlds.counts(rule).astype(object)
-                features.append(verified - each.probability * (verified + falsified))
+                for d, sign in [(lower, 1)] if lower == upper else [(lower, 1), (upper, -1)]:
+                    features.append(sign * (verified - d * (verified + falsified)))
+                    slack.append(lower != upper)
         self.features = np.array(features, object).reshape(-1, len(self.prior))
+        self.slack = np.array(slack, bool)  # where E[f] ≥ 0 is enough
+
+    def best(self, objective, features, unit):
+        """The best x ≥ 0 that meets the conditionals and has unit·x = 1, or None."""
+        slack = -np.eye(len(features) + 1, len(features), dtype=int)[:, self.slack]
+        equations = np.hstack([np.vstack([*features, unit]), slack])
+        x = maximise([*objective, *[0] * slack.shape[1]], equations, [0] * len(features) + [1])
+        return None if x is None else x[: len(objective)]
 
     @cached_property
     def support(self):
         """The worlds that have a probability in some model."""
         columns, index = alike(self.features[:, self.prior > 0])
-        equations = np.vstack([columns, np.ones(columns.shape[1], int)])
         found = np.zeros(columns.shape[1], bool)
         while not found.all():
-            x = maximise((~found).astype(int), equations, [0] * len(columns) + [1])
+            x = self.best((~found).astype(int), columns, np.ones(len(found), int))
             if x is None or not x[~found].any():
                 break
             found |= x > 0
@@ -93,7 +105,7 @@ class SlowModel:
         columns, index = alike(self.features[:, self.support])
         masses = np.bincount(index, self.prior[self.support])
         distribution = np.zeros(len(self.prior))
-        tilts = _tilts(columns, masses)
+        tilts = _tilts_within(columns, masses, self.slack)
         distribution[self.support] = self.prior[self.support] * tilts[index]
         return distribution / distribution.sum()
 
@@ -104,29 +116,51 @@ class SlowModel:
     def bounds(self, query):
         stacked = np.vstack([self.features, self.worlds.counts(query).astype(object)])
         *features, verified, falsified = alike(stacked[:, self.prior > 0])[0]
-        equations, sides = np.vstack([*features, verified + falsified]), [0] * len(features) + [1]
-        ends = [maximise(sign * verified, equations, sides) for sign in (-1, 1)]
+        ends = [self.best(sign * verified, features, verified + falsified) for sign in (-1, 1)]
         return None if ends[0] is None else tuple(float(verified @ x) for x in ends)
 
 
+def _tilts_within(features, masses, slack):
+    """The tilts under inequalities too: of all the ways to make some of them equations, the first
+    that meets the others with multipliers of the right sign (Karush, Kuhn and Tucker)."""
+    for count in range(slack.sum() + 1):
+        for chosen in combinations(np.flatnonzero(slack), count):
+            equal = ~slack | np.isin(np.arange(len(slack)), chosen)
+            if slack.any() and not _has_positive_solution(features[equal]):
+                continue
+            tilts, multipliers = _tilts(features[equal], masses)
+            means, sizes = (f.astype(float) @ (masses * tilts) for f in (features, abs(features)))
+            if all(means >= -1e-13 * sizes) and all(multipliers[slack[equal]] >= -1e-12):
+                return tilts
+    raise AssertionError("no set of binding ends is optimal")
+
+
+def _has_positive_solution(features):
+    """Whether features·(1 + x) = 0 for some x ≥ 0."""
+    sides = -features.sum(axis=1)
+    signs = np.where(sides < 0, -1, 1)
+    zero = [0] * features.shape[1]
+    return not len(features) or maximise(zero, features * signs[:, None], sides * signs) is not None
+
+
 def _tilts(features, masses):
-    """exp(λ·f) for each column, where λ minimises Σ mass·exp(λ·f), which has log Z's minimum."""
+    """exp(λ·f) for each column, where λ minimises Σ mass·exp(λ·f), which has log Z's minimum; λ."""
     with localcontext(prec=60):
         f = np.vectorize(lambda x: Decimal(x.numerator) / x.denominator, [object])(features)
         masses = np.array([Decimal(mass) for mass in masses])
-        tilts = masses / masses
+        tilts, multipliers = masses / masses, np.zeros(len(f), object)
         for _ in range(500):
             weights = masses * tilts
             gradient = f @ weights
             if all(abs(gradient) <= Decimal("1e-32") * (abs(f) @ weights)):
-                return (tilts / max(tilts)).astype(float)
+                return (tilts / max(tilts)).astype(float), multipliers.astype(float)
             hessian = (f * weights) @ f.T
             hessian += np.diag(hessian.diagonal() * Decimal("1e-45") + Decimal("1e-200"))
-            change = _solve(hessian, -gradient) @ f
-            change /= max(1, max(abs(change)) / 4)
-            while weights @ np.exp(change) > weights.sum() * (1 + Decimal("1e-50")):
-                change /= 2
-            tilts = tilts * np.exp(change)
+            step = _solve(hessian, -gradient)
+            step /= max(1, max(abs(step @ f)) / 4)
+            while weights @ np.exp(step @ f) > weights.sum() * (1 + Decimal("1e-50")):
+                step /= 2
+            tilts, multipliers = tilts * np.exp(step @ f), multipliers + step
     raise AssertionError("the slow solver did not converge")
 
 
@@ -143,6 +177,18 @@ def _solve(matrix, side):
 def random_ground_query(rng, signature):
     premise = random_formula(rng, signature, None, 1) if rng.random() < 0.7 else TRUE
     return Query(random_formula(rng, signature, None, rng.randint(0, 1)), premise)
+
+
+def with_intervals(rng, base, most=3):
+    """Some of the probabilities widened, often on one side only so that a forced zero may stay."""
+
+    def widened(each):
+        below, above = (Fraction(rng.choice([0, 0, 1, 2, 10]), 10) for _ in range(2))
+        return each.stating((max(each.probability - below, 0), min(each.probability + above, 1)))
+
+    chosen = rng.sample(range(len(base.conditionals)), min(most, len(base.conditionals)))
+    conditionals = [widened(c) if at in chosen else c for at, c in enumerate(base.conditionals)]
+    return evolve(base, conditionals=conditionals)
 
 
 def random_propositional_base(rng, atoms=4, conditionals=5):

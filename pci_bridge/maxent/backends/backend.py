@@ -66,8 +66,11 @@ class Backend(Protocol):
 
 def forbidden_counts(rows: Sequence[Query]) -> NDArray[np.bool_]:
     """As (2, rows): probability 0 forbids verifying a row, and 1 forbids falsifying it."""
-    stated = [row.probability if isinstance(row, Conditional) else None for row in rows]
-    return np.array([[each == certain for each in stated] for certain in (0, 1)], bool)
+    forbidden = np.zeros((2, len(rows)), bool)
+    for at, row in enumerate(rows):
+        if isinstance(row, Conditional) and row.interval.certain:
+            forbidden[row.interval.lower.numerator, at] = True
+    return forbidden
 
 
 def log_free_states(signature: Signature, mentioned: Counter[str]) -> float:

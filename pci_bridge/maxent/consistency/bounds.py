@@ -14,10 +14,10 @@ from pci_bridge.maxent.consistency.simplex import Statements
 from pci_bridge.maxent.solver import Problem, Solution
 from sp_reasoner.base.errors import NotConverged
 
-Interval = tuple[Fraction, Fraction] | tuple[float, float]
+Extremes = tuple[Fraction, Fraction] | tuple[float, float]
 
 
-def bounds(solution: Solution, query: Query) -> Interval | None:
+def bounds(solution: Solution, query: Query) -> Extremes | None:
     """The infimum and supremum over the models where the premise can hold; None if none.
 
     An open query is aggregated. After an update, the knowledge is the new conditionals and what
@@ -28,8 +28,8 @@ def bounds(solution: Solution, query: Query) -> Interval | None:
     if problem.semantics == "grounding" and not query.constants <= problem.named:
         # An extreme model may treat the query's individuals unlike the others.
         parts = problem.parts(problem.named | query.constants)
-        extra = [row for rows in parts for row in rows if row.probability.denominator > 1]
-        stated = {at: row.probability for at, row in enumerate(extra, len(problem.rows))}
+        extra = [row for rows in parts for row in rows if row.interval.graded]
+        stated = {at: row.interval for at, row in enumerate(extra, len(problem.rows))}
     backend = problem.backend(solution.proofs, [*extra, query])
     asked = len(problem.rows) + len(extra)
     if np.isneginf(backend.weigh(np.zeros((2, asked + 1))).log_counts[:, asked]).all():
@@ -52,7 +52,7 @@ def _bearing(problem: Problem, stated: Statements, query: Query) -> Statements:
     return {row: stated[row] for row in sorted(kept) if row in stated}
 
 
-def _attempts(backend: Backend, stated: Statements, asked: int) -> Iterator[Interval | None]:
+def _attempts(backend: Backend, stated: Statements, asked: int) -> Iterator[Extremes | None]:
     """The quicker linear program, then the other."""
     few = len(stated) <= simplex.EXACT_ROWS
     if few or not isinstance(backend, TreeBackend):

@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from pci_bridge.logic.knowledge import Conditional, Semantics
 from pci_bridge.maxent.consistency.neighbours import neighbourhoods
 from pci_bridge.maxent.consistency.simplex import EXACT_ROWS
+from pci_bridge.maxent.consistency.subsets import Subsets
 from pci_bridge.maxent.planner import capped
 from pci_bridge.maxent.solver import Clash, Problem, Solution, settle
 from sp_reasoner.base.errors import Inconsistent, NotConverged, TooLarge
@@ -70,7 +71,7 @@ class Conflicting(Inconsistent):
 def minimal_conflict(problem: Problem, clash: Clash) -> Conflict:
     """Shrink an inconsistent problem until every conditional is needed."""
     conditionals = problem.knowledge.conditionals
-    certain = [at for at, each in enumerate(conditionals) if each.probability.denominator == 1]
+    certain = [at for at, each in enumerate(conditionals) if each.interval.certain]
     likely = [conditionals[at] for at in dict.fromkeys([*certain, *sorted(clash.suspects)])]
     bounded, unjudged = for_subsets(problem), list[Subset]()
 
@@ -81,7 +82,9 @@ def minimal_conflict(problem: Problem, clash: Clash) -> Conflict:
             unjudged.append(subset)
             return False
 
-    core = _shrink(likely if clashes(likely) else list(conditionals), clashes)
+    core = likely if clashes(likely) else list(conditionals)
+    quick = Subsets.of(bounded.about(core))
+    core = _shrink(core, lambda subset: not (quick and quick.has_model(subset)) and clashes(subset))
     if unjudged:  # a wrong "no" may have kept too much, and what is left may be easier to judge
         unjudged.clear()
         core = _shrink(core, clashes)

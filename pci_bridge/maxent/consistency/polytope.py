@@ -4,10 +4,10 @@ Tables that agree on their separators are the marginals of some distribution, so
 grow with the tree and not with the number of worlds. HiGHS solves them in floating point.
 """
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import islice
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from attrs import frozen
@@ -15,7 +15,8 @@ from attrs import frozen
 from pci_bridge.factors.arrays import Floats, Ints
 from pci_bridge.factors.tree import JunctionTree
 from pci_bridge.maxent.backends.tree import TreeBackend
-from pci_bridge.maxent.consistency.simplex import Statements
+from pci_bridge.maxent.consistency.highs import TOLERANCE, Program
+from pci_bridge.maxent.consistency.simplex import End, Statements, ends
 from sp_reasoner.base.errors import NotConverged
 from sp_reasoner.base.limits import require_memory
 
@@ -23,23 +24,11 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _BYTES_PER_COEFFICIENT = 600
-_TOLERANCE = 1e-10
-"""The tightest that HiGHS takes."""
 _MAGNIFIED = 1e5
-_PRIMAL = {"primal_feasibility_tolerance": _TOLERANCE}
-_STRICT = {**_PRIMAL, "dual_feasibility_tolerance": _TOLERANCE}
-_SIMPLEX: list[dict[str, float]] = [
-    _STRICT,
-    {**_STRICT, "presolve": False},
-    {**_PRIMAL, "presolve": False},
-    {},
-]
-_INTERIOR_COLUMNS = range(2500, 30_000)
-"""Here the interior-point method is several times faster. Beyond, wide cliques slow it down."""
 
 
 @frozen(eq=False)
-class _Cone:
+class Cone:
     """The possible clique entries x ≥ 0 with `agreement`·x = 0, and their two counts by row."""
 
     agreement: "csr_array"
@@ -47,11 +36,11 @@ class _Cone:
     falsified: "csr_array"
     uniform: Floats  # the x that makes all possible worlds alike
 
-    def features(self, stated: Statements) -> tuple["csr_array", Floats]:
+    def features(self, demands: Sequence[End]) -> tuple["csr_array", Floats]:
         """The rows f/√(d(1 − d)), which keeps a small d clear of what HiGHS drops; the divisors."""
-        rows = list(stated)
-        true, false = np.array([[float(d), float(1 - d)] for d in stated.values()]).T[..., None]
-        scale = np.sqrt(true * false)
+        rows, stated = [each.row for each in demands], [each.probability for each in demands]
+        true, false = np.array([[float(d), float(1 - d)] for d in stated]).T[..., None]
+        scale = np.sqrt(np.where(true * false > 0, true * false, 1))
         matrix = self.verified[rows] * (false / scale) - self.falsified[rows] * (true / scale)
         return matrix.tocsr(), scale.ravel()
 
@@ -63,76 +52,74 @@ def separating_multipliers(backend: TreeBackend, stated: Statements) -> Floats |
     """
     from scipy import sparse
 
-    cone = _cone(backend)
-    features, scale = cone.features(stated)
-    mean, gap = features @ cone.uniform, sparse.csr_array(-np.ones((len(stated), 1)))
-    program = {
-        "A_ub": sparse.block_array([[features, gap], [-features, gap]]),
-        "b_ub": np.concatenate([-mean, mean]),
-        "A_eq": sparse.hstack([cone.agreement, sparse.csr_array((cone.agreement.shape[0], 1))]),
-        "b_eq": np.zeros(cone.agreement.shape[0]),
-    }
-    solution = next(_solutions(np.append(np.zeros(len(cone.uniform)), 1), **program), None)
-    if solution is None:
+    cone = cone_of(backend)
+    sided = [End(*e[:2], sign) for e in ends(stated) for sign in (1, -1) if e.sign != -sign]
+    features, scale = cone.features(sided)
+    signs, agreeing = np.array([[each.sign] for each in sided]), cone.agreement.shape[0]
+    gap = sparse.csr_array(np.ones(signs.shape))
+    program = Program(sparse.block_array([[features * signs, gap], [cone.agreement, None]]).tocsr())
+    lower = np.pad(-signs.ravel() * (features @ cone.uniform), (0, agreeing))
+    upper = np.pad(np.full(len(sided), np.inf), (0, agreeing))
+    found = next(program.optima(np.append(np.zeros(len(cone.uniform)), 1), lower, upper), None)
+    if found is None:
         problem = "not converged: the linear program that looks for impossible worlds failed"
         raise NotConverged(problem, "look for conditionals that nearly clash")
-    if solution.fun < 1e-12:
+    if found.value < 1e-12:
         return None
-    multipliers = np.subtract(*solution.ineqlin.marginals.reshape(2, -1)) / scale
-    return np.asarray(multipliers) if multipliers.any() else None
+    by_end = signs.ravel() * found.prices[: len(sided)] / scale
+    multipliers = np.bincount([each.row for each in sided], by_end, backend.size)[list(stated)]
+    return multipliers.astype(float) if multipliers.any() else None
 
 
 def extremes(backend: TreeBackend, stated: Statements, query: int) -> tuple[float, float] | None:
     """The least and greatest probability of a row; None if HiGHS cannot be shown to find them."""
     from scipy import sparse
 
-    cone = _cone(backend)
+    cone, demands = cone_of(backend), ends(stated)
     verified, falsified = cone.verified[[query]], cone.falsified[[query]]
-    matrix = sparse.vstack([cone.agreement, cone.features(stated)[0], verified + falsified]).tocsr()
-    smallest = float(min(min(d, 1 - d) for d in stated.values()))
-    noise = min(max(smallest / 1000, 1e-15), 1e-12)
-    lower, complement = (_least(row.toarray()[0], matrix, noise) for row in (verified, falsified))
+    matrix = sparse.vstack([cone.agreement, cone.features(demands)[0], verified + falsified])
+    signs = np.pad([each.sign for each in demands], (cone.agreement.shape[0], 1))
+    sides = np.array([np.where(signs < 0, -np.inf, 0), np.where(signs > 0, np.inf, 0)])
+    sides[:, -1] = 1
+    lower, complement = (
+        least(Program(matrix.tocsr()), row.toarray()[0], sides, noise_among(demands))
+        for row in (verified, falsified)
+    )
     return None if lower is None or complement is None else (lower, 1 - complement)
 
 
-def _least(costs: Floats, equations: "csr_array", noise: float) -> float | None:
-    """The minimum, where the last equation gives 1 and the others 0.
+def noise_among(demands: Sequence[End]) -> float:
+    """The relative error of a reduced cost that may be put down to rounding."""
+    distances = (min(each.probability, 1 - each.probability) for each in demands)
+    return min(max(float(min(filter(None, distances), default=1)) / 1000, 1e-15), 1e-12)
 
-    Beside a premise of mass 1 the other worlds may weigh 1e9, so a reduced cost that HiGHS takes
-    for 0 can be worth the whole range. Its answer counts only if none is negative. Negative ones
-    are magnified and solved for again, which leaves the same optima.
+
+def least(program: Program, costs: Floats, sides: Floats, noise: float) -> float | None:
+    """The minimum, where one row gives a premise the mass 1 and the others' sides are 0.
+
+    Beside that premise the other worlds may weigh 1e9, so a reduced cost that HiGHS takes for 0
+    can be worth the whole range. Its answer counts only if none is negative. Negative ones are
+    magnified and solved for again, which leaves the same optima.
     """
-    sides = np.append(np.zeros(equations.shape[0] - 1), 1)
 
     def optimal(prices: Floats) -> bool:
-        rounding = noise * (1 + np.abs(prices) @ abs(equations))
-        return bool((costs - prices @ equations >= -rounding).all())
+        prices = prices * np.isfinite(np.where(prices > 0, *sides))  # a missing side has no price
+        rounding = noise * (1 + np.abs(prices) @ program.sizes)
+        return bool((costs - prices @ program.matrix >= -rounding).all())
 
-    for solution in _solutions(costs, A_eq=equations, b_eq=sides):
-        prices = solution.eqlin.marginals
-        if solution.fun < _TOLERANCE or optimal(prices):
-            return float(np.clip(solution.fun, 0, 1))
-        reduced = _MAGNIFIED * (costs - prices @ equations)
-        for refined in islice(_solutions(reduced, A_eq=equations, b_eq=sides), 1):
-            if optimal(prices + refined.eqlin.marginals / _MAGNIFIED):
+    for found in program.optima(costs, *sides):
+        if found.value < TOLERANCE or optimal(found.prices):
+            return float(np.clip(found.value, 0, 1))
+        fixed = found.prices * (sides[0] == sides[1])
+        reduced = _MAGNIFIED * (costs - fixed @ program.matrix)
+        for refined in islice(Program(program.matrix).optima(reduced, *sides), 1):
+            if optimal(fixed + refined.prices / _MAGNIFIED):
                 return float(np.clip(costs @ refined.x, 0, 1))
     return None
 
 
-def _solutions(costs: Floats, **program: Any) -> Iterator[Any]:
-    """HiGHS's optima, strictest first. Tight tolerances can make it fail, or cycle for ever."""
-    from scipy.optimize import linprog
-
-    limit = {"maxiter": 1000 + 6 * len(costs)}
-    attempts: list[tuple[Any, Any]] = [("highs", {**each, **limit}) for each in _SIMPLEX]
-    if len(costs) in _INTERIOR_COLUMNS:
-        attempts.insert(0, ("highs-ipm", {**_STRICT, "maxiter": 1000}))
-    for method, options in attempts:
-        if (solution := linprog(costs, **program, method=method, options=options)).success:
-            yield solution
-
-
-def _cone(backend: TreeBackend) -> _Cone:
+def cone_of(backend: TreeBackend) -> Cone:
+    """The clique marginals of all distributions over a backend's worlds, at any scale."""
     tree = backend.tree
     nonzeros = sum(prod(tree.shape(c.variables)) * (1 + len(c.inputs)) for c in tree.cliques)
     work = f"a linear program with {nonzeros:,} coefficients"
@@ -144,7 +131,7 @@ def _cone(backend: TreeBackend) -> _Cone:
     inflow, outflow = (each[:, possible] for each in _flows(tree, starts))
     counts = _ones([backend.counts], [backend.cells], (2 * backend.size, inflow.shape[0])) @ inflow
     agreement = (inflow - outflow)[tree.size :]
-    return _Cone(
+    return Cone(
         agreement, counts[: backend.size], counts[backend.size :], np.exp(log_uniform[possible])
     )
 

@@ -12,6 +12,7 @@ from pci_bridge.logic.knowledge import Conditional
 from pci_bridge.maxent.consistency.bounds import bounds
 from pci_bridge.maxent.consistency.conflict import Conflict, for_subsets, inconsistent
 from pci_bridge.maxent.consistency.simplex import EXACT_ROWS
+from pci_bridge.maxent.consistency.subsets import Subsets
 from pci_bridge.maxent.solver import Clash, Problem, settle
 from sp_reasoner.base.errors import NotConverged, TooLarge
 from sp_reasoner.base.jobs import Progress
@@ -43,16 +44,17 @@ class Culprit:
 def culprits(problem: Problem, conflict: Conflict, progress: Progress | None) -> Iterator[Culprit]:
     """Each member of a conflict, with the probabilities that the rest allow it."""
     bounded = for_subsets(problem.about(conflict.conditionals))
+    quick = Subsets.of(bounded)
     for index, member in enumerate(conflict.conditionals):
         if progress:
             progress(index, len(conflict.conditionals))
         try:
-            yield Culprit(member, _allowed_range(bounded, index))
+            yield Culprit(member, _allowed_range(bounded, index, quick))
         except (TooLarge, NotConverged):
             yield Culprit(member, None, judged=False)
 
 
-def _allowed_range(problem: Problem, index: int) -> Range | None:
+def _allowed_range(problem: Problem, index: int, quick: Subsets | None) -> Range | None:
     """The probabilities for one conditional of a conflict that the rest allow; None if none do.
 
     They lie within the bounds that the rest give it. An end of those may leave some premise
@@ -60,19 +62,28 @@ def _allowed_range(problem: Problem, index: int) -> Range | None:
     """
     conditionals = list(problem.knowledge.conditionals)
     target = conditionals.pop(index)
-    rest = settle(problem.about(conditionals))
-    if isinstance(rest, Clash):
-        return None
-    parts = problem.parts(problem.named)[index]
-    intervals = [bounds(rest, part.query) for part in parts]
-    ends = sorted({Fraction(end) for interval in intervals if interval for end in interval})
 
     @cache
     def fits(probability: Fraction) -> bool:
+        if probability in (0, 1) and shown(int(probability)):
+            return True
         with suppress(NotConverged):
             return not inconsistent(problem.about([*conditionals, target.stating(probability)]))
         return False
 
+    @cache
+    def shown(probability: int) -> bool:
+        return quick is not None and quick.allows(index, probability)
+
+    parts = problem.parts(problem.named)[index]
+    found: list[Fraction | float | None] = []
+    if quick and (shown(0) or quick.has_model(conditionals)):
+        found = [0 if shown(0) else quick.extreme(index, 0), quick.extreme(index, 1)]
+    if not found or None in found:
+        if isinstance(rest := settle(problem.about(conditionals)), Clash):
+            return None
+        found = [end for part in parts for end in bounds(rest, part.query) or ()]
+    ends = sorted({Fraction(end) for end in found if end is not None})
     if ends and len(parts) == 1 and len(problem.rows) > EXACT_ROWS:
         excluded = [end in (0, 1) and not fits(end) for end in ends]  # other ends are not exact
         if len(ends) == 1 and excluded[0]:

@@ -3,49 +3,73 @@
 There is a column for each world, so none is stored: the backend's heaviest world under the dual
 prices is the one that enters. The basis inverse is held as integers over one denominator
 (Bareiss), and a random second right-hand side breaks ties, so the many degenerate steps do not
-cycle.
+cycle. An interval is an inequality for each end, and each of those has a column for its slack.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from fractions import Fraction
 from random import Random
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pci_bridge.factors.arrays import Floats
+from pci_bridge.logic.knowledge import Interval
 from pci_bridge.maxent.backends.backend import Backend
 
 Integers: TypeAlias = NDArray[Any]
 """Python's integers, which never overflow, in an array of objects."""
-Statements: TypeAlias = Mapping[int, Fraction]
-"""The probability that each of some rows must have."""
+Statements: TypeAlias = Mapping[int, Interval]
+"""The probabilities that each of some rows may have."""
 
 EXACT_ROWS = 32
 """Up to here an exact program is quick."""
 
 
+class End(NamedTuple):
+    """That sign·E[f] ≥ 0 for the f of a row and a probability; with a sign of 0, that E[f] = 0."""
+
+    row: int
+    probability: Fraction
+    sign: int
+
+
+def ends(stated: Statements) -> list[End]:
+    """What the statements demand. A lower end of 0, or an upper one of 1, demands nothing."""
+    return [
+        End(row, end, sign)
+        for row, each in stated.items()
+        for end, sign in ([(each.lower, 0)] if each.is_point else zip(each, (1, -1), strict=True))
+        if end.denominator > 1
+    ]
+
+
 def affordable(stated: Statements) -> bool:
     """Whether an exact program takes seconds at most: each step handles rows² long integers."""
-    bits = sum(d.denominator.bit_length() for d in stated.values())
-    return len(stated) ** 2 * bits <= 5 * 10**7
+    bits = [each.probability.denominator.bit_length() for each in ends(stated)]
+    return len(bits) ** 2 * sum(bits) <= 5 * 10**7
 
 
 def separating_weights(backend: Backend, size: int, stated: Statements) -> Integers | None:
     """Weights λ·f under which no world scores above 0 and some score below, if there are any.
 
-    Every model has E[λ·f] = 0, so it gives the worlds below 0 no probability. If there are no
+    Every model has E[λ·f] ≥ 0, so it gives the worlds below 0 no probability. If there are no
     such weights, the features f(ω) positively span a subspace, and some model is positive on all.
     """
-    program = _Program(backend, size, list(stated), _features(stated))
-    for slot in range(len(stated)):
-        program.fill(slot, digits=15)
-    if not program.spanned:
-        return None
-    program.aim_against_basis()
-    prices = program.make_feasible()
-    return None if prices is None else program.weights(prices)
+    demands, tight = ends(stated), set[int]()
+    while True:
+        program = _Program(backend, size, demands, tight)
+        if not program.spanned:
+            return None
+        program.aim_against_basis()
+        if (prices := program.make_feasible()) is None:
+            return None
+        weights = program.weights(prices)
+        met = {slot for slot in program.slack if prices[slot]}
+        if not met or best_score(backend, -weights) > 0:
+            return weights
+        tight |= met  # no world is lost, but these ends have no slack in any model
 
 
 def extremes(
@@ -55,11 +79,8 @@ def extremes(
 
     With the premise's mass set to 1 (Charnes and Cooper), the probability is the verified mass.
     """
-    forms = np.column_stack([_features(stated), np.array([1, 1], object)])
-    program = _Program(backend, size, [*stated, query], forms)
-    for slot in range(len(stated)):
-        program.fill(slot, digits=11)  # rounding errors must not act as further equations
-    if not program.fill(len(stated), digits=15):
+    program = _Program(backend, size, ends(stated), query=query)
+    if not program.fill(len(program.rows) - 1, digits=15):
         return None
     program.aim_at_last_row()
     if program.make_feasible() is not None:
@@ -83,27 +104,38 @@ def _best_counts(backend: Backend, weights: Integers) -> Integers:
     return backend.heaviest(rounded - 1e-15 * np.abs(rounded)).astype(object)
 
 
-def _features(stated: Statements) -> Integers:
-    """(1 − d, −d) for each row, times the denominator of d."""
-    pairs = [(d.denominator - d.numerator, -d.numerator) for d in stated.values()]
-    return np.array(pairs, object).reshape(-1, 2).T
-
-
 class _Program:
-    """Σ x(ω)·forms·N(ω) = b with x ≥ 0, where each equation reads the counts of one row."""
+    """Σ x(ω)·forms·N(ω) − slack = b with x ≥ 0, where each equation reads the counts of one row."""
 
-    def __init__(self, backend: Backend, size: int, rows: list[int], forms: Integers) -> None:
-        self.backend, self.size, self.rows, self.forms = backend, size, rows, forms
+    def __init__(
+        self,
+        backend: Backend,
+        size: int,
+        demands: list[End],
+        tight: Collection[int] = (),
+        query: int | None = None,
+    ) -> None:
+        asked = [] if query is None else [query]
+        self.backend, self.size, self.rows = backend, size, [e.row for e in demands] + asked
+        # (1 − d, −d), times the denominator of d, and negated for an upper end
+        ratios = [(*each.probability.as_integer_ratio(), each.sign or 1) for each in demands]
+        forms = [(sign * (whole - part), -sign * part) for part, whole, sign in ratios]
+        self.forms = np.array(forms + [(1, 1)] * len(asked), object).reshape(-1, 2).T
         self.random = Random(0)
         # [B⁻¹ | x | tie-breaker], all times `denominator`
-        self.table = np.eye(len(rows), len(rows) + 2, dtype=int).astype(object)
+        self.table = np.eye(len(self.rows), len(self.rows) + 2, dtype=int).astype(object)
         self.denominator = 1
-        self.last_verified = np.zeros(len(rows), object)  # of each basic world
-        self.spanned = list[int]()
+        self.last_verified = np.zeros(len(self.rows), object)  # of each basic world
+        self.slack = [at for at, each in enumerate(demands) if each.sign and at not in tight]
+        self.spanned = list(self.slack)
+        self.table[self.slack] *= -1
+        for slot in sorted({*range(len(demands))} - {*self.slack}):
+            # For a query, rounding errors must not act as further equations.
+            self.fill(slot, digits=11 if asked else 15)
 
     def weights(self, prices: Integers) -> Integers:
         weights = np.zeros((2, self.size), object)
-        weights[:, self.rows] = prices * self.forms
+        np.add.at(weights, (slice(None), self.rows), prices * self.forms)
         return weights
 
     def fill(self, slot: int, digits: int) -> bool:
@@ -140,7 +172,7 @@ class _Program:
         self.table[self.spanned, -1] = self._noise()
         while True:
             prices = self.table[slot, :-2]
-            column, last_verified = self._column(_best_counts(self.backend, self.weights(prices)))
+            column, last_verified = self._entering(prices, self.weights(prices))
             if column[slot] <= 0:
                 return np.array(prices)
             leaving = self._leaving(column, preferred=slot)
@@ -151,12 +183,19 @@ class _Program:
     def maximise_last_verified(self, sign: int) -> Fraction:
         self.table[self.spanned, -1] = self._noise()
         while True:
-            weights = self.weights(-sign * self.last_verified @ self.table[:, :-2])
+            prices = -sign * self.last_verified @ self.table[:, :-2]
+            weights = self.weights(prices)
             weights[0, self.rows[-1]] += sign * self.denominator
-            column, last_verified = self._column(_best_counts(self.backend, weights))
+            column, last_verified = self._entering(prices, weights)
             if sign * (last_verified * self.denominator - self.last_verified @ column) <= 0:
                 return Fraction(sign * self.last_verified @ self.table[:, -2], self.denominator)
             self._pivot(self._leaving(column), column, last_verified)
+
+    def _entering(self, prices: Integers, weights: Integers) -> tuple[Integers, int]:
+        """The column of a slack that gains at these prices, or else of the heaviest world."""
+        if self.slack and prices[slot := min(self.slack, key=prices.__getitem__)] < 0:
+            return -self.table[:, slot], 0
+        return self._column(_best_counts(self.backend, weights))
 
     def _column(self, counts: Integers) -> tuple[Integers, int]:
         """A world in terms of the basis, and how often it verifies the last row."""

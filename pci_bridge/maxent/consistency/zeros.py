@@ -1,7 +1,7 @@
 """Find the worlds that several conditionals together make impossible.
 
-Weights under which the best world scores 0, and whose expected score the conditionals fix at 0,
-prove that every world below 0 is impossible. Such a *proof* is checked in exact integers.
+Weights under which the best world scores 0, and whose expected score the conditionals hold at 0 or
+more, prove that every world below 0 is impossible. Such a *proof* is checked in exact integers.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from math import lcm, log
 
 import numpy as np
 
-from pci_bridge.logic.knowledge import Conditional
+from pci_bridge.logic.knowledge import Conditional, Interval
 from pci_bridge.logic.tables import Truths
 from pci_bridge.maxent.backends.tree import TreeBackend
 from pci_bridge.maxent.consistency.neighbours import components, neighbourhoods
@@ -99,14 +99,14 @@ def _hidden_rows(point: Point) -> list[int]:
     that one may be impossible. If not, the rows are redundant, and harmless once they are met.
     """
     dual = point.dual
-    errors = np.abs(point.residuals) * dual.features[0]  # in each probability, relative to it
+    errors = np.abs(point.residuals) * point.features[0]  # in each probability, relative to it
     if errors.max() <= _EQUAL and not _has_faint_world(point):
         return []
     direction = flat_direction(point)
     involved = np.abs(direction) > _SEEN
     if not involved.any():
         return []
-    weights = dual.spread(direction)
+    weights = point.spread(direction)
     spread = (weights * (dual.backend.heaviest(weights) - dual.backend.heaviest(-weights))).sum()
     if spread <= _SEEN and involved.sum() > EXACT_ROWS:  # a few are always worth the exact look
         if errors[involved].max() <= _EQUAL:
@@ -122,15 +122,18 @@ def _has_faint_world(point: Point) -> bool:
 
 
 def one_sided_proof(possible: Truths, stated: Statements) -> Integers | None:
-    """A conditional that no world verifies cannot be falsified either, and the reverse."""
+    """A conditional that no world verifies cannot be falsified either, unless it allows 0; and
+    the reverse, unless it allows 1."""
     weights = np.zeros(possible.shape, int)
-    rows = list(stated)
-    weights[:, rows] -= possible[:, rows] & ~possible[::-1, rows]
+    for row in np.flatnonzero(possible[0] != possible[1]).tolist():
+        side = int(possible[1, row])
+        if row in stated and (stated[row].lower > 0 if side else stated[row].upper < 1):
+            weights[side, row] = -1
     return weights.astype(object) if weights.any() else None
 
 
-def repeated_row(point: Point, proof: Integers) -> int | None:
-    """A row that follows from the others but for rounding, if that is all that a proof shows.
+def less_a_repeat(stated: Statements, point: Point, proof: Integers) -> Statements | None:
+    """Without a row that follows from the others but for rounding, if a proof shows only that.
 
     Three values that each have the probability 0.3333333333333333 are no contradiction. Such a
     proof's terms cancel to 6 digits in every world, and to 13 in the mean near the solution.
@@ -141,7 +144,12 @@ def repeated_row(point: Point, proof: Integers) -> int | None:
     terms = as_floats(proof) * np.exp(log_counts - log_counts.max())
     if abs(terms.sum()) > _EQUAL * np.abs(terms).sum():
         return None
-    return int(np.argmax(np.abs(terms).sum(axis=0)))
+    repeat, multipliers = np.argmax(np.abs(terms).sum(axis=0)), proof[0] - proof[1]
+    return {  # the ends that the proof uses are met, and the repeat rests on that
+        row: Interval(*[each[multipliers[row] < 0]] * 2) if multipliers[row] else each
+        for row, each in stated.items()
+        if row != repeat
+    }
 
 
 def _local_proof(
@@ -170,7 +178,7 @@ def _local_proof(
     attempts = [(few([suspects]), in_whole)]
     if len(suspects) > EXACT_ROWS:
         atoms = {atom for row in suspects for atom in rules[row].atoms}
-        certain = [at for at, rule in enumerate(rules) if rule.probability.denominator == 1]
+        certain = [at for at, rule in enumerate(rules) if rule.interval.certain]
         rows = suspects + [at for at in certain if not atoms.isdisjoint(rules[at].atoms)]
         linked, unlinked = few(components(rules, rows)), few(components(rules, suspects))
         nearby = few(neighbourhoods(rules, rows))
@@ -214,7 +222,8 @@ def _global_proof(backend: TreeBackend, stated: Statements) -> Integers | None:
 def _weights(size: int, stated: Statements, multipliers: Iterable[Fraction]) -> Integers:
     """λ·f, in integers."""
     weights = np.zeros((2, size), object)
-    for (row, probability), multiplier in zip(stated.items(), multipliers, strict=True):
+    for (row, interval), multiplier in zip(stated.items(), multipliers, strict=True):
+        probability = interval.lower if multiplier > 0 else interval.upper
         weights[:, row] = multiplier * (1 - probability), -multiplier * probability
     return _whole(weights)
 

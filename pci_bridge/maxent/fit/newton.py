@@ -65,7 +65,7 @@ def _first_guess(origin: Point) -> Point:
     A value's weight rises by its own shortfall, less that of the values its family leaves out.
     """
     dual = origin.dual
-    logs = np.array([dual.log_factors[1], origin.log_probabilities])  # as stated, and as they are
+    logs = np.array([dual.log_ends[0, 1], origin.log_probabilities])  # as stated, and as they are
     left_out = np.array([1 - dual.family_sums(np.exp(each)) for each in logs])
     incomplete = left_out.min(axis=0) > 1e-12
     stated, current = logs - np.log(np.where(incomplete, left_out, 1))

@@ -7,7 +7,7 @@ from attrs import frozen
 from pci_bridge.logic.knowledge import Semantics
 from pci_bridge.maxent.answering import Answer, ClassAnswer, Failure
 from pci_bridge.maxent.backends.backend import Method
-from pci_bridge.maxent.explanation import Explanation, Impossible
+from pci_bridge.maxent.explanation import Explanation, Impossible, Weight
 from pci_bridge.maxent.results.failures import (
     conditional_json,
     failure_blocks,
@@ -144,7 +144,9 @@ def _explanation_json(explanation: Explanation) -> Json:
         "semantics": explanation.semantics,
         "entropy_bits": explanation.entropy_bits,
         "conditionals": [
-            {**conditional_json(each.conditional), "weight": each.weight, "residual": each.residual}
+            conditional_json(each.conditional)
+            | {"weight": each.weight, "residual": each.residual}
+            | {"probability": each.probability, "binds": each.binds}
             for each in explanation.weights
         ],
         "likeliest_worlds": worlds
@@ -152,20 +154,29 @@ def _explanation_json(explanation: Explanation) -> Json:
     }
 
 
+def _binds(weight: Weight) -> str:
+    if weight.conditional.interval.is_point:
+        return ""
+    return f"{weight.binds} end" if weight.binds else "neither"
+
+
 def _explanation_section(explanation: Explanation, propositional: bool) -> Section:
+    ranged = not all(each.conditional.interval.is_point for each in explanation.weights)
     weights: list[list[Cell]] = [
         [line_of(each.conditional), str(each.conditional), each.weight, each.residual]
+        + [each.probability, _binds(each)] * ranged
         for each in explanation.weights
     ]
+    columns = ["line", "conditional", "weight", "residual"] + ["fitted", "binds"] * ranged
+    note = (
+        "With weight w, a world gains exp(w(1 - d)) for each instance of (B | A)[d] that it"
+        " verifies, and exp(-wd) for each that it falsifies. A conditional with no weight only"
+        " removes worlds." + " For an interval, d is the end that binds." * ranged
+    )
     blocks: list[Block] = [
         Paragraph(f"Entropy: {number(explanation.entropy_bits, 6)} bits."),
-        Table(["line", "conditional", "weight", "residual"], weights, digits=6),
-        Paragraph(
-            "With weight w, a world gains exp(w(1 - d)) for each instance of (B | A)[d] that it"
-            " verifies, and exp(-wd) for each that it falsifies. A conditional with no weight only"
-            " removes worlds.",
-            "note",
-        ),
+        Table(columns, weights, digits=6),
+        Paragraph(note, "note"),
     ]
     if explanation.worlds is None:
         blocks.append(Paragraph("The domain is too large to list the likeliest worlds.", "note"))

@@ -12,7 +12,12 @@ from pci_bridge.api.maxent import check, fit
 from pci_bridge.maxent.consistency import simplex, zeros
 from pci_bridge.maxent.consistency.conflict import Conflicting
 from pci_bridge.maxent.fit import dual
-from tests.oracles.maxent import SlowModel, random_ground_query, random_propositional_base
+from tests.oracles.maxent import (
+    SlowModel,
+    random_ground_query,
+    random_propositional_base,
+    with_intervals,
+)
 from tests.oracles.relational import random_base, random_query
 
 
@@ -45,25 +50,27 @@ def compare(base, semantics, queries):
     return "forced zeros" if model.solution.proofs else "plain"
 
 
-@pytest.mark.parametrize(("route", "count"), [("few rows", 150), ("many rows", 70)])
-def test_propositional(monkeypatch, route, count):
+@pytest.mark.parametrize("intervals", [0, 3])
+@pytest.mark.parametrize(("route", "count"), [("few rows", 100), ("many rows", 50)])
+def test_propositional(monkeypatch, route, count, intervals):
     if route == "many rows":  # conjugate gradients and HiGHS, on cases small enough to check
         monkeypatch.setattr(dual.Dual, "dense", False)
         monkeypatch.setattr(zeros, "EXACT_ROWS", 2)
         monkeypatch.setattr(simplex, "EXACT_ROWS", 2)
     kinds = set()
     for rng in map(Random, range(count)):
-        base = random_propositional_base(rng)
+        base = with_intervals(rng, random_propositional_base(rng), intervals)
         queries = [random_ground_query(rng, base.signature) for _ in range(2)]
         kinds.add(compare(base, "aggregating", queries))
     assert kinds == {"inconsistent", "forced zeros", "plain"}
 
 
+@pytest.mark.parametrize("intervals", [0, 1])
 @pytest.mark.parametrize("semantics", ["grounding", "aggregating"])
-def test_relational(semantics):
+def test_relational(semantics, intervals):
     kinds = set()
     for rng in map(Random, range(25)):
-        base = random_base(rng, worlds=2**6)
+        base = with_intervals(rng, random_base(rng, worlds=2**6), intervals)
         queries = [random_query(rng, base.signature, variables) for variables in (0, 2)]
         kinds.add(compare(base, semantics, queries))
     assert kinds >= {"inconsistent", "plain"}
@@ -76,6 +83,7 @@ def test_update_has_least_relative_entropy():
         old = evolve(whole, conditionals=whole.conditionals[1:])
         news = random_ground_query(rng, whole.signature).stating(Fraction(rng.randint(0, 5), 5))
         new = evolve(whole, conditionals=[whole.conditionals[0], news][rng.randint(0, 1) :])
+        new = with_intervals(rng, new, rng.randint(0, 2))
         if not (prior := SlowModel(old)).consistent:
             continue
         slow = SlowModel(new, prior=prior)
@@ -92,7 +100,7 @@ def test_update_has_least_relative_entropy():
 def test_a_conflict_ends_just_where_its_ranges_say():
     kinds = set()
     for rng in map(Random, range(70)):
-        base = random_propositional_base(rng)
+        base = with_intervals(rng, random_propositional_base(rng), rng.randint(0, 2))
         conflict = check(base).conflict
         for culprit in conflict:
             rest = [each.conditional for each in conflict if each is not culprit]
