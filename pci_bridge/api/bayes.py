@@ -49,7 +49,13 @@ def parse_network(text: str | Text) -> Network:
     return parse_bif(Text(text) if isinstance(text, str) else text)
 
 
-def load_table(source: DataTable | Source, *, encoding: str = "utf-8") -> DataTable:
+def load_table(
+    source: DataTable | Source,
+    *,
+    weights: str | None = None,
+    encoding: str = "utf-8",
+    memory_gb: float = MEMORY_GB,
+) -> DataTable:
     """Read a CSV or ARFF file. A column named `probability` or `count` weighs the rows."""
     if isinstance(source, DataTable):
         return source
@@ -83,7 +89,7 @@ def naive_bayes(
     *,
     smoothing: float | None = None,
     ignore: Iterable[str] = (),
-    bins: int = BINS,
+    bins: int | None = BINS,
     memory_gb: float = MEMORY_GB,
 ) -> Network:
     r"""Learn the network in which `target` is the cause of every other column.
@@ -96,7 +102,7 @@ def naive_bayes(
     0.75
     """
     table = load_table(table).without(labels(ignore))
-    binning = fit_binning(table, bins, keep=labels(target))
+    binning = fit_binning(table, bins, target=target)
     if smoothing is None:
         smoothing = 0 if table.cases is None else 1
     network = naive.naive_bayes(binning.apply(table), target, smoothing, memory_gb=memory_gb)

@@ -9,9 +9,9 @@ from attrs import cmp_using, evolve, field, frozen
 
 from pci_bridge.bayes.variables import Column, label, look_up, positions_of, require_distinct
 from pci_bridge.factors.arrays import Floats, Ints
+from sp_reasoner.base.bins import MISSING as MISSING
+from sp_reasoner.base.bins import is_number
 from sp_reasoner.base.errors import InputError
-
-MISSING = "?"
 
 _SAME_ARRAY = cmp_using(np.array_equal)
 
@@ -22,6 +22,7 @@ class DataTable:
 
     With `weights`, which are counts or probabilities, the rows are a joint distribution.
     `notes` say what the reader skipped or reinterpreted, and results repeat them.
+    The `nominal` columns are declared to hold categories, even if these are numbers.
     """
 
     columns: tuple[Column, ...]
@@ -30,6 +31,7 @@ class DataTable:
     source: str = field(default="table", eq=False)
     notes: tuple[str, ...] = field(default=(), eq=False, repr=False)
     weight_column: str | None = field(default=None, eq=False, repr=False)
+    nominal: frozenset[str] = field(default=frozenset(), eq=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
         require_distinct(self.names, "column")
@@ -133,15 +135,3 @@ def encode(name: str, cells: Sequence[str], states: Sequence[str] = ()) -> tuple
         states = sorted(seen, key=lambda each: (by_value and float(each), each)) or [MISSING]
     code = positions_of(states) | {"": -1, MISSING: -1}
     return Column(name, states), np.fromiter(map(code.__getitem__, cells), np.intp, len(cells))
-
-
-def is_number(text: str) -> bool:
-    """Whether this is a finite number, as a data file writes one.
-
-    >>> is_number("-1.5e3"), is_number("nan"), is_number("10_20")
-    (True, False, False)
-    """
-    try:
-        return "_" not in text and abs(float(text)) < np.inf
-    except ValueError:
-        return False

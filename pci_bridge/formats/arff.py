@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from pci_bridge.bayes.table import MISSING, DataTable, is_number
+from pci_bridge.bayes.table import MISSING, DataTable
 from pci_bridge.bayes.variables import require_distinct
 from pci_bridge.formats.cells import Cells, build_table
+from sp_reasoner.base.bins import is_number
 from sp_reasoner.base.errors import InputError, Place, did_you_mean
 from sp_reasoner.base.limits import MEMORY_GB, require_memory
 from sp_reasoner.base.text import Text

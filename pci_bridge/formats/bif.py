@@ -9,9 +9,9 @@ import numpy as np
 from attrs import Factory, define
 
 from pci_bridge.bayes.network import ROW_HINT, Network, Node, find_cycle, first_bad_row
-from pci_bridge.bayes.table import is_number
 from pci_bridge.bayes.variables import Column, look_up, positions_of, require_distinct
 from pci_bridge.formats.bif_syntax import Statement, blocks, names, quoted
+from sp_reasoner.base.bins import is_number
 from sp_reasoner.base.errors import InputError, ReasonerError
 from sp_reasoner.base.limits import MEMORY_GB, require_memory
 from sp_reasoner.base.text import Text

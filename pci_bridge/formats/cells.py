@@ -9,8 +9,9 @@ import numpy as np
 from attrs import evolve, frozen
 
 from pci_bridge.bayes.network import ROW_HINT, first_bad_row
-from pci_bridge.bayes.table import MISSING, DataTable, encode, is_number
+from pci_bridge.bayes.table import MISSING, DataTable, encode
 from pci_bridge.factors.arrays import Floats
+from sp_reasoner.base.bins import is_number
 from sp_reasoner.base.errors import InputError, Place
 
 _NO_NUMBER = {"", MISSING, "na", "n/a", "#n/a", "nan", "null"}

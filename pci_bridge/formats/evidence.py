@@ -2,12 +2,12 @@
 
 import re
 
-from pci_bridge.bayes.binning import bin_holding
 from pci_bridge.bayes.distribution import Distribution
 from pci_bridge.bayes.variables import look_up, positions_of
 from pci_bridge.formats.rcl import parse_formula, parse_query
 from pci_bridge.logic.formulas import TRUE, Atom, Formula, Is
 from pci_bridge.logic.knowledge import Query
+from sp_reasoner.base.bins import state_holding
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.text import Text
 
@@ -21,7 +21,7 @@ def observation(model: Distribution, name: str, value: str) -> Is:
     states = variable.states
     if value not in states:
         value = (
-            bin_holding(states, value)
+            state_holding(states, value)
             or states[look_up(value, positions_of(states), f"{name} state")]
         )
     return Is(Atom(variable.name), value)

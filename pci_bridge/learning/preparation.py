@@ -6,7 +6,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from pci_bridge.bayes.binning import BINS, fit_binning
+from pci_bridge.bayes.binning import BINS, FEW_VALUES, Binning, fit_binning
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.factors.arrays import Ints
 from sp_reasoner.base.errors import InputError
@@ -23,7 +23,7 @@ class Labelled:
     notes: tuple[str, ...]
 
 
-def labelled_by(table: DataTable, target: str, bins: int = BINS) -> Labelled:
+def labelled_by(table: DataTable, target: str, bins: int | None = BINS) -> Labelled:
     """Leave out the rows with no class and the columns that only name rows; bin a numeric class."""
     target = table.names[table.index(target)]
     labelled = np.flatnonzero(table.codes[:, table.index(target)] >= 0)
@@ -33,14 +33,17 @@ def labelled_by(table: DataTable, target: str, bins: int = BINS) -> Labelled:
     if unlabelled := len(table) - len(labelled):
         notes.append(f"Rows with no {target} are left out: {unlabelled:,} of {len(table):,}.")
         table = table.take(labelled)
-    if names := identifiers(fit_binning(table, bins).apply(table)):
+    binning = Binning({})
+    if len(table.columns[table.index(target)].states) > FEW_VALUES:
+        binning = fit_binning(table.only([target]), bins)
+    table = binning.apply(table)
+    if names := identifiers(table, target):
         if target in names:
             problem = f"{target!r} has too many values to be a class: most rows have their own"
             raise InputError(problem, "choose another target")
         notes.append(f"Columns that name the rows are left out: {', '.join(names)}.")
         table = table.without(names)
-    binning = fit_binning(table, bins, keep=set(table.names) - {target})
-    return Labelled(binning.apply(table), target, (*notes, *binning.describe()))
+    return Labelled(table, target, (*notes, *binning.describe()))
 
 
 def describe_gaps(table: DataTable) -> list[str]:
@@ -49,8 +52,12 @@ def describe_gaps(table: DataTable) -> list[str]:
     return [f"A missing cell counts as one more value, ?. The table has {gaps:,}."] if gaps else []
 
 
-def identifiers(table: DataTable) -> list[str]:
-    """The columns that name the rows: many values, which on average occur less than twice."""
+def identifiers(table: DataTable, target: str | None = None) -> list[str]:
+    """The columns that name the rows: many values, which on average occur less than twice.
+
+    Numbers are measurements, and are binned instead.
+    """
+    table = fit_binning(table, keep=[target or ""]).apply(table)
 
     def names_rows(codes: Ints) -> bool:
         known = codes >= 0

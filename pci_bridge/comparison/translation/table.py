@@ -28,7 +28,7 @@ class Classified:
         """The class is the last column, unless `choices` names another."""
         table = table.without(choices.ignore)
         cases = labelled_by(table, choices.target or table.names[-1], choices.bins)
-        binning = fit_binning(cases.table, choices.bins)
+        binning = fit_binning(cases.table, choices.bins, target=cases.target)
         notes = (*cases.notes, *binning.describe(), *describe_gaps(cases.table))
         return cls(mark_missing(binning.apply(cases.table)), cases.target, notes, choices.memory_gb)
 

@@ -56,5 +56,5 @@ def test_a_number_as_evidence_picks_its_bin():
 
 
 def test_a_stray_word_among_numbers_is_reported():
-    table = DataTable.from_rows(["age"], [[age] for age in [*range(20), "old"]])
+    table = DataTable.from_rows(["age"], [[age] for age in [*range(20), "old"] * 3])
     assert fit_binning(table).describe() == ["age is not binned, because 'old' is not a number."]

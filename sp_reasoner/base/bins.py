@@ -1,0 +1,131 @@
+"""Bins as names, and the names that `age=28` or `age>=42` stands for.
+
+The states `<30`, `30..42` and `>=42` spell out their own cuts, so a model carries its bins in any
+format. A bin holds its lower end.
+"""
+
+import operator
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
+from math import inf, nextafter
+
+from sp_reasoner.base.errors import InputError
+
+MISSING = "?"
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+COMPARISONS |= {"≤": operator.le, "≥": operator.ge}
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+RELATION = re.compile(rf"(?P<name>[^=<>≤≥]+)(?P<sign>[<>]=?|[=≤≥])\s*(?P<number>{NUMBER})")
+"""A name, then `=` or a comparison, then a number."""
+
+
+def is_number(text: str) -> bool:
+    """Whether this is a finite number, as a data file writes one.
+
+    >>> is_number("-1.5e3"), is_number("nan"), is_number("10_20")
+    (True, False, False)
+    """
+    try:
+        return "_" not in text and abs(float(text)) < inf
+    except ValueError:
+        return False
+
+
+def bin_labels(cuts: Sequence[float]) -> list[str]:
+    """The names of the bins between these cuts.
+
+    >>> bin_labels([30.0, 42.5])
+    ['<30', '30..42.5', '>=42.5']
+    """
+    ends = list(map(_written, cuts))
+    return [f"<{ends[0]}", *(f"{low}..{high}" for low, high in pairwise(ends)), f">={ends[-1]}"]
+
+
+def _written(cut: float) -> str:
+    return repr(cut).removesuffix(".0")
+
+
+def cuts_of(states: Iterable[str]) -> tuple[float, ...]:
+    """The cuts, if these states are bins in any order, and perhaps `?`. Otherwise none.
+
+    >>> cuts_of([">=42", "<30", "30..42", "?"]), cuts_of(["<5", "5-12", "12+"])
+    ((30.0, 42.0), ())
+    """
+    states = set(states) - {MISSING}
+    ends = {end for state in states for end in state.lstrip("<>=").split("..")}
+    if not ends or not all(map(is_number, ends)):
+        return ()
+    cuts = tuple(sorted(map(float, ends)))
+    return cuts if states == set(bin_labels(cuts)) else ()
+
+
+def state_holding(states: Collection[str], number: str) -> str | None:
+    """The bin that a number falls in, or the one state that is this number.
+
+    >>> state_holding(["<30", "30..40", ">=40"], "30"), state_holding(["0", "1"], "1.0")
+    ('30..40', '1')
+    """
+    if not is_number(number):
+        return None
+    if cuts := cuts_of(states):
+        return bin_labels(cuts)[bisect_right(cuts, float(number))]
+    equal = [each for each in states if is_number(each) and float(each) == float(number)]
+    return equal[0] if len(equal) == 1 else None
+
+
+def states_where(
+    name: str, states: Collection[str], sign: str, number: str, *, observed: bool = False
+) -> list[str]:
+    """The states in which a comparison holds. They are numbers or bins, or one is spelt like it.
+
+    A comparison that splits a bin has two readings, and is refused. But a model says the same of
+    all values in a bin, so an `observed` range that lies within one is that bin.
+
+    >>> states_where("age", ["<30", "30..42", ">=42"], ">=", "30")
+    ['30..42', '>=42']
+    >>> states_where("age", ["<30", "30..42", ">=42"], ">", "65", observed=True)
+    ['>=42']
+    """
+    holds, bound = COMPARISONS[sign], float(number)
+    known = [each for each in states if each != MISSING]
+    if all(map(is_number, known)):
+        return [each for each in known if holds(float(each), bound)]
+    if not (cuts := cuts_of(known)):
+        if sign + number in known:
+            return [sign + number]
+        problem = f"{name!r} cannot be compared with {number}: its values are not numbers or bins"
+        raise InputError(problem, f"name one, as in {name}={known[0]}")
+    ends = {
+        label: (holds(low, bound), holds(nextafter(high, -inf), bound))
+        for label, (low, high) in zip(bin_labels(cuts), pairwise([-inf, *cuts, inf]), strict=True)
+    }
+    touched = [label for label, at_ends in ends.items() if any(at_ends)]
+    split = [label for label in touched if not all(ends[label])]
+    if not split or (observed and len(touched) == 1):
+        return touched
+    at, side = bisect_right(cuts, bound), ">=" if holds(inf, bound) else "<"
+    readings = [f"{name}{side}{_written(cut)}" for cut in cuts[max(at - 1, 0) : at + 1]]
+    problem = f"{name}{sign}{number} takes only part of the bin {split[0]}"
+    raise InputError(problem, f"write {' or '.join(readings)}, or ask the table with spr bayes")
+
+
+def binned_symbol(symbol: str, known: Collection[str]) -> str:
+    """The symbol, among the `known`, for an observed number or range. Any other stays as it is.
+
+    >>> [binned_symbol(each, {"age=<42", "age=>=42"}) for each in ("age=28", "age>=42", "old")]
+    ['age=<42', 'age=>=42', 'old']
+    """
+    if symbol in known or not (found := RELATION.fullmatch(symbol)):
+        return symbol
+    name, sign, number = found.groups()
+    states = [each[len(name) + 1 :] for each in known if each.startswith(f"{name}=")]
+    if sign == "=" or not states:
+        state = state_holding(states, number)
+        return f"{name}={state}" if state else symbol
+    chosen = states_where(name, states, sign, number, observed=True)
+    if len(chosen) != 1:
+        problem = f"{symbol} stands for {len(chosen)} symbols, and New takes one"
+        raise InputError(problem, f"give a number, as in {name}={number}")
+    return f"{name}={chosen[0]}"
