@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from math import inf
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import field, frozen
 
@@ -44,28 +44,29 @@ def _are_clean(counts: Mapping[str, float]) -> bool:
 
 @frozen(eq=False)
 class WordList:
-    """Entries whose symbols are their letters, or their tokens where spaces separate those.
+    """Entries whose symbols are their letters, spaces included, or else their tokens.
 
-    Unless `unit` says which, they are tokens if at least half of the entries hold a space.
+    Unless `unit` says which, they are tokens only if every entry is written as spaced letters.
 
     >>> WordList({"cat": 3, "cart": 1}).spell("c a t")
     ('c', 'a', 't')
-    >>> WordList(["the cat sat", "the dog ran"]).spell("the cat ran")
+    >>> WordList(["the cat sat", "the dog ran"], "tokens").spell("the cat ran")
     ('the', 'cat', 'ran')
     """
 
     counts: dict[str, float] = field(converter=_counted, repr=lambda all: f"<{len(all)}>")
     unit: Unit = field()
-    _spaced_letters: bool = field(init=False, repr=False)
+    doubt: "Doubt | None" = field(default=None, kw_only=True, repr=False)
+    _in_letters: bool = field(init=False, repr=False)
 
     @unit.default
     def _likelier_unit(self) -> Unit:
-        spaced = sum([" " in word for word in self.counts])
-        return "tokens" if 2 * spaced >= len(self.counts) else "letters"
+        spaced = all(map(_is_spaced, self.counts)) and " " in "".join(self.counts)
+        return "tokens" if spaced else "letters"
 
-    @_spaced_letters.default
-    def _tokens_are_letters(self) -> bool:
-        return self.unit == "tokens" and all(map(_is_spaced, self.counts))
+    @_in_letters.default
+    def _symbols_are_letters(self) -> bool:
+        return self.unit == "letters" or all(map(_is_spaced, self.counts))
 
     def __attrs_post_init__(self) -> None:
         if self.unit not in ("letters", "tokens"):
@@ -85,18 +86,37 @@ class WordList:
         entries = zip(self.spellings, self.counts.items(), strict=True)
         return Corpus(Pattern(tuple(symbols), count, word) for symbols, (word, count) in entries)
 
-    def spell(self, new: str) -> tuple[str, ...]:
+    def spelling(self, new: str) -> Sequence[str]:
         """The symbols of a query. Letters may be run together or spaced, as in the paper."""
         tokens = (new if new.isascii() else tidy(new)).split()
-        if self.unit == "tokens" and not self._spaced_letters:
-            return tuple(tokens)
-        together = len(tokens) == 1 or self._spaced_letters or _is_spaced(new)
-        return tuple(("" if together else " ").join(tokens))
+        if not self._in_letters:
+            return tokens
+        if len(tokens) == 1 or self.unit == "tokens":
+            return "".join(tokens)
+        text = " ".join(tokens)
+        return "".join(tokens) if _is_spaced(text) and text not in self.counts else text
+
+    def spell(self, new: str) -> tuple[str, ...]:
+        """`spelling` as a tuple."""
+        return tuple(self.spelling(new))
 
     def new(self, *pieces: str) -> New:
         """A query as New."""
         return New(map(self.spell, pieces))
 
+    def notes(self, new: Sequence[str]) -> tuple[str, ...]:
+        """What an answer to this New must say about how the list was read."""
+        if self.doubt and (self.doubt.always or new[-1].isdecimal()):
+            return (self.doubt.note,)
+        return ()
+
+
+class Doubt(NamedTuple):
+    """That numbers were taken for counts: said `always`, or else of a New that ends in one."""
+
+    note: str
+    always: bool
+
 
 def _is_spaced(word: str) -> bool:
-    return all(len(token) == 1 for token in tidy(word).split())
+    return all(len(token) == 1 for token in word.split())

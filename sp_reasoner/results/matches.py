@@ -1,17 +1,19 @@
 """The answer to `align` on a word list: candidates, their edits and their probabilities."""
 
+import json
 from collections.abc import Iterator, Sequence
-from math import exp2
-from typing import cast
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, cast
 
 from attrs import frozen
 
-from sp_reasoner.readings.noisy_copy.copies import Candidate, Copies
-from sp_reasoner.readings.reference import holding_probabilities, shares
 from sp_reasoner.results.alignments import Alignments
 from sp_reasoner.results.ranked import Ranked
 from sp_reasoner.views.document import Block, Cell, Details, Paragraph, Table
 from sp_reasoner.views.result import Json
+
+if TYPE_CHECKING:
+    from sp_reasoner.readings.noisy_copy.copies import Candidates, Copies
 
 
 @frozen
@@ -26,51 +28,28 @@ class Matches(Alignments):
     @property
     def patterns(self) -> dict[str, float]:
         """The probability of each word in the reference set, highest first."""
-        candidates = self._copies.candidates
-        probabilities = shares([each.code_bits for each in candidates])
-        return {each.word: share for each, share in zip(candidates, probabilities, strict=True)}
+        return {each.word: each.relative for each in self._copies.candidates}
+
+    @cached_property
+    def symbols(self) -> dict[str, float]:
+        """The total probability of the words that hold each symbol."""
+        return dict(self.to_json()["symbols"])
+
+    @cached_property
+    def _relative(self) -> list[float]:
+        return list(self.patterns.values())
+
+    @cached_property
+    def _specific(self) -> list[float]:
+        return self._relative
 
     @property
-    def _copies(self) -> Copies:
-        return cast(Copies, self.found.reference)
+    def _copies(self) -> "Copies":
+        return cast("Copies", self.found.reference)
 
     def to_json(self) -> Json:
-        candidates, words = self._copies.candidates, self.patterns
-        held = holding_probabilities([each.symbols for each in candidates], words.values())
-        symbols = self._with_observed(held)
-        return {
-            "new": [list(self.new.symbols)],
-            "coding": self.coding,
-            "alignments": [self._entry(each, words[each.word]) for each in candidates[: self.top]],
-            "symbols": symbols,
-            "symbols_specific": symbols,
-            "patterns": words,
-            "complete": self.complete,
-            "notes": list(self.found.notes),
-        }
-
-    def _entry(self, candidate: Candidate, probability: float) -> Json:
-        new, symbols = self.new.symbols, list(candidate.symbols)
-        matches, edits = candidate.traced(new)
-        row = {
-            "label": candidate.word,
-            "symbols": symbols,
-            "frequency": candidate.frequency,
-            "columns": list(range(len(symbols))),
-        }
-        return {
-            "cd": self._copies.new_bits - candidate.code_bits,
-            "code_bits": candidate.code_bits,
-            "absolute": exp2(-candidate.code_bits),
-            "relative": probability,
-            "specific": probability,
-            "rows": [row],
-            "projection": symbols,
-            "code": symbols,
-            "matches": matches,
-            "left_over": [each for each, at in zip(new, matches, strict=True) if at is None],
-            "edits": edits,
-        }
+        record: Json = json.loads(_records(self._copies.batch, self.top)[self._copies.number])
+        return record | {"notes": list(self.found.notes)}
 
     def records(self) -> list[Json]:
         rows = zip(self.alignments, super().records(), strict=True)
@@ -89,3 +68,11 @@ class Matches(Alignments):
         if self.top and self.top > count:
             rest = "Any other word is less than a thousandth as probable as the first"
             yield Paragraph(f"{rest}; --beam {self.top} brings the next ones in.", "note")
+
+
+@lru_cache(maxsize=8)
+def _records(batch: "Candidates", top: int | None) -> list[str]:
+    """The answers of one batch share the work of writing their JSON."""
+    from sp_reasoner.results.match_records import match_records  # this loads NumPy
+
+    return match_records(batch, top, [()] * len(batch.new_bits))

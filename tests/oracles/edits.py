@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache
 from math import inf, log2
 
-from sp_reasoner.readings.noisy_copy.edits import plain_form
+from sp_reasoner.readings.noisy_copy.edits import VOWELS, plain_form
 
 
 def full_scan(word_list, new, costs):
@@ -35,6 +35,10 @@ def _edit_bits(word, new, forms, costs):
     def copying(old, seen):
         return 0 if old == seen else costs.variant if plain_form(old) == plain_form(seen) else inf
 
+    def replacing(old, seen):
+        discount = costs.vowel if {plain_form(old), plain_form(seen)} <= VOWELS else 0
+        return max(costs.substitution - discount, 0) + naming(seen)
+
     @cache
     def rest(i, j):
         ways = [0] if (i, j) == (len(word), len(new)) else []
@@ -43,7 +47,7 @@ def _edit_bits(word, new, forms, costs):
         if j < len(new):
             ways.append(min(costs.addition + naming(new[j]), doubling(new, j)) + rest(i, j + 1))
         if i < len(word) and j < len(new):
-            step = min(copying(word[i], new[j]), costs.substitution + naming(new[j]))
+            step = min(copying(word[i], new[j]), replacing(word[i], new[j]))
             ways.append(step + rest(i + 1, j + 1))
         if i + 1 < len(word) and j + 1 < len(new):
             swap = costs.swap + copying(word[i], new[j + 1]) + copying(word[i + 1], new[j])

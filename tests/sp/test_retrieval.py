@@ -3,6 +3,9 @@ import pickle
 import random
 import subprocess
 import sys
+from collections import Counter
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from attrs import fields
@@ -11,8 +14,11 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
 from sp_reasoner.api import align, align_batch, best_words
+from sp_reasoner.base.compiling import Switch
 from sp_reasoner.base.errors import InputError, TooLarge
+from sp_reasoner.base.files import read_text
 from sp_reasoner.formats.loading import load_corpus
+from sp_reasoner.formats.words import parse_words
 from sp_reasoner.readings.noisy_copy.edits import EditCosts, row_bits
 from sp_reasoner.readings.sp61.legality import broken_rule
 from sp_reasoner.results.alignments import Alignments
@@ -28,7 +34,11 @@ word_lists = st.dictionaries(spellings, st.integers(1, 10**9), min_size=1, max_s
 )
 queries = st.text("abceAZ’", min_size=1, max_size=9)
 prices = st.sampled_from([0, 1, 4, 9, 20, float("inf")])
-edit_costs = st.builds(EditCosts, *[prices] * 7, st.booleans(), st.booleans())
+edit_costs = st.builds(EditCosts, *[prices] * 7, st.booleans(), st.booleans(), prices)
+
+
+def rounded(record):
+    return json.loads(json.dumps(record), parse_float=lambda text: f"{float(text):.9g}")
 
 
 def assert_equals_full_scan(words, queries, costs, beam=2):
@@ -54,16 +64,45 @@ def test_the_index_equals_a_full_scan(words, query, costs, beam):
     ids=["letters", "long", "tokens"],
 )
 def test_the_compiled_index_equals_a_full_scan(monkeypatch, alphabet, longest, entries):
-    monkeypatch.setattr(retrieval, "_PLAIN_PAIRS", 0)
+    monkeypatch.setattr(retrieval, "_RUN", Switch(patience=-1))
     rng = random.Random(1)
 
     def entry():
         return rng.choices(alphabet, k=rng.randint(longest - 5, longest))
 
     spelt = [entry() for _ in range(entries)]
-    words = WordList({"".join(each): rng.choice([1, 30, 10**5]) for each in spelt})
+    words = WordList(
+        {"".join(each): rng.choice([1, 30, 10**5]) for each in spelt},
+        "tokens" if len(alphabet) > 9 else "letters",
+    )
     garbled = [each[:1] + each[2:4][::-1] + each[4:] + entry()[:1] for each in spelt[:3]]
     assert_equals_full_scan(words, map("".join, [*garbled, entry(), spelt[0]]), EditCosts())
+
+
+@given(word_lists, queries, st.randoms(), st.integers(0, 3000))
+def test_an_answer_depends_on_neither_the_search_nor_the_order(words, query, rng, patience):
+    result = align(words, query)
+    shuffled = WordList(dict(rng.sample(list(words.counts.items()), len(words.counts))))
+    idle = {"beam": max(len(result.patterns), 2), "top": 99, "max_rows": 5, "memory_gb": 1}
+    others = [align(shuffled, query), align(words, query, **idle)]
+    others.append(align_batch(words, ["cab", query, "Z9"])[1])
+    for steps in -1, patience, 10**9:  # compiled, compiled part of the way, and plain
+        with patch.object(retrieval, "_RUN", Switch(steps)):
+            others.append(align(words, query))
+    assert result.complete
+    assert all(each.to_json() == result.to_json() for each in others)
+
+
+@given(word_lists, queries, st.just(EditCosts()) | edit_costs)
+def test_the_edits_and_matches_account_for_both_words(words, query, costs):
+    for each in align(words, query, edit_costs=costs).to_json()["alignments"]:
+        word, edits = each["projection"], [edit.split() for edit in each["edits"]]
+        lost = Counter(edit[-1] for edit in edits if edit[0] in ("omit", "substitute"))
+        gained = Counter(edit[1] for edit in edits if edit[0] in ("add", "substitute"))
+        assert Counter(word) + gained == Counter(query) + lost
+        hits = [(at, hit) for at, hit in enumerate(each["matches"]) if hit is not None]
+        assert all(query[at] == word[hit] for at, hit in hits)
+        assert len(hits) >= len(word) - 2 * len(edits)
 
 
 @given(word_lists, st.data())
@@ -78,7 +117,8 @@ def test_an_exact_match_ranks_first(words, data):
 def test_the_quick_json_is_that_of_the_alignments(words, query, top):
     result = align(words, query, top=top)
     general = Alignments(*(getattr(result, each.name) for each in fields(Alignments)))
-    assert json.dumps(result.to_json()) == json.dumps(general.to_json())
+    assert rounded(result.to_json()) == rounded(general.to_json())
+    assert list(result.symbols.values()) == approx(list(general.symbols.values()))
     assert not any(broken_rule(each.alignment) for each in result.alignments if each.alignment.hits)
 
 
@@ -120,13 +160,15 @@ def test_any_script_case_and_accent(query, word, edits):
 
 
 def test_symbols_may_be_tokens():
-    result = align(WordList(["the cat sat down", "the dog ran off"]), "the sat cat")
+    result = align(WordList(["the cat sat down", "the dog ran off"], "tokens"), "the sat cat")
     assert result.best.projection == ("the", "cat", "sat", "down")
     assert result.best.details["edits"] == ["swap cat sat", "omit down"]
 
 
 def test_names_read_as_tokens_get_a_hint():
-    assert "--format letters" in str(align(WordList(["New York", "San Diego"]), "Nwe Yrok"))
+    assert "--format letters" in str(
+        align(WordList(["New York", "San Diego"], "tokens"), "Nwe Yrok")
+    )
 
 
 def test_there_is_no_cut_off_on_the_edits():
@@ -140,7 +182,7 @@ def test_a_query_that_shares_no_symbol_matches_nothing():
 
 
 def test_rows_of_a_table_cost_their_substitutions():
-    rows = WordList({"a=1 b=0 c=0": 3, "a=0 b=0 c=1": 1})
+    rows = WordList({"a=1 b=0 c=0": 3, "a=0 b=0 c=1": 1}, "tokens")
     costs = EditCosts.for_rows(2.5)
     found = align(rows, "a=1 b=1 c=1", edit_costs=costs).alignments
     assert [each.code_bits for each in found] == approx(row_bits([3, 1], [2, 2], costs))
@@ -197,5 +239,30 @@ def test_real_misspellings(data):
     words = load_corpus(data / "spelling" / "words.txt", format="words")
     pairs = [line.split() for line in (data / "spelling/misspellings.tsv").read_text().splitlines()]
     results = align_batch(words, [wrong for wrong, _ in pairs])
-    right = sum(result.word == word for result, (_, word) in zip(results, pairs, strict=True))
-    assert right / len(pairs) > 0.94
+    held_out = list(zip(results, pairs, strict=True))[1::2]
+    gaps = Counter()
+    for result, (_, word) in held_out:
+        given = result.patterns[result.word]
+        gaps[min(int(10 * given), 9)] += given - (result.word == word)
+    assert sum(result.word == word for result, (_, word) in held_out) >= 0.946 * len(held_out)
+    assert sum(map(abs, gaps.values())) <= 0.03 * len(held_out)
+
+
+CASES = Path(__file__).parents[1] / "cases"
+
+
+def test_entries_of_several_words_are_matched_by_spelling():
+    assert align(CASES / "cities.words", "new dehli").word == "new delhi"
+
+
+def test_a_further_column_is_no_part_of_the_entry():
+    assert align(CASES / "columns.words", "csa").patterns == approx(
+        {"casa": 5000 / 5020, "cosa": 20 / 5020}
+    )
+
+
+def test_names_that_end_in_numbers_are_asked_about(spr):
+    asked = spr("align", CASES / "versions.words", "Windows 11")
+    assert (asked.exit_code, "--format entries" in asked.stderr) == (2, True)
+    words = parse_words(read_text(CASES / "versions.words"), "entries")
+    assert align(words, "Windows 11").word == "Windows 11"

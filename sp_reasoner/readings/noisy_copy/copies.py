@@ -1,79 +1,118 @@
-"""Words of which New may be a noisy copy. Each becomes an alignment only when it is read."""
+"""The words of which each New may be a noisy copy, as columns over many News at once.
+
+A candidate becomes an alignment only when it is read.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple, overload
+from typing import Generic, NamedTuple, TypeAlias, TypeVar, overload
 
+import numpy as np
 from attrs import frozen
+from numpy.typing import NDArray
 
 from sp_reasoner.alignment import Alignment, Row
 from sp_reasoner.corpus import New, Pattern
+from sp_reasoner.readings.noisy_copy.edits import Floats
 from sp_reasoner.readings.scoring import Scored
 
-MATCH, SUBSTITUTE, OMIT, ADD, SWAP, END = b"=~-+x "
-"""The steps of an edit script. A variant is a `MATCH` with a price."""
+Ints: TypeAlias = NDArray[np.int64]
+Value = TypeVar("Value")
+
+
+def owners_of(starts: Ints) -> Ints:
+    """For runs that lie end to end, the number of the run at each place.
+
+    >>> owners_of(np.array([0, 2, 2, 3]))
+    array([0, 0, 2])
+    """
+    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+
+
+def starts_of(owners: Ints, runs: int) -> Ints:
+    """The inverse of `owners_of`."""
+    return np.append(0, np.bincount(owners, minlength=runs).cumsum())
+
+
+@frozen(eq=False)
+class Runs(Generic[Value]):
+    """Lists that lie end to end, each item as its place in `values`.
+
+    >>> Runs(np.array([0, 2, 3]), np.array([1, 0, 1]), "ab")[0]
+    ['b', 'a']
+    """
+
+    starts: Ints
+    codes: Ints
+    values: Sequence[Value]
+
+    def __getitem__(self, run: int) -> list[Value]:
+        return [self.values[code] for code in self.codes[self.starts[run] : self.starts[run + 1]]]
 
 
 class Candidate(NamedTuple):
-    """A word, with B_E and the script of steps that turns it into New."""
+    """A word, with B_E and its relative probability."""
 
     word: str
     code_bits: float
-    frequency: float
-    symbols: Sequence[str]
-    script: bytes
-
-    def traced(self, new: Sequence[str]) -> tuple[list[int | None], list[str]]:
-        """For each symbol of New, the position in the word that it matches; and the edits.
-
-        >>> Candidate("cart", 30.0, 1, "cart", b"x-=+").traced("acts")
-        ([None, 0, 3, None], ['swap c a', 'omit r', 'add s'])
-        """
-        word, at = self.symbols, 0
-        if " " in word or " " in new:
-            word, new = ([each.replace(" ", "␣") for each in side] for side in (word, new))
-        matches: list[int | None] = []
-        edits = []
-        for step in self.script:
-            if step == OMIT:
-                edits.append(f"omit {word[at]}")
-                at += 1
-                continue
-            seen = new[len(matches)]
-            if step == MATCH and seen == word[at]:
-                matches.append(at)
-                at += 1
-            elif step == ADD:
-                edits.append(f"add {seen}")
-                matches.append(None)
-            elif step == SWAP:  # columns cannot cross, so only one of the two is a hit
-                swapped = (word[at], new[len(matches) + 1]), (word[at + 1], seen)
-                edits.append(f"swap {word[at]} {word[at + 1]}")
-                edits += [f"substitute {new} for {old}" for old, new in swapped if old != new]
-                matches += [None, at if swapped[0][0] == swapped[0][1] else None]
-                at += 2
-            else:
-                edits.append(f"substitute {seen} for {word[at]}")
-                matches.append(None)
-                at += 1
-        return matches, edits
+    relative: float
 
 
-@frozen
+@frozen(eq=False)
+class Candidates:
+    """Those of New number `i` are `starts[i]:starts[i + 1]` of the later columns, best first."""
+
+    news: Runs[str]
+    new_bits: Floats
+    """B_N. Each candidate spells out all of its New, so they share it."""
+    starts: Ints
+    words: list[str]
+    frequencies: list[float]
+    code_bits: Floats
+    spellings: Runs[str]
+    """These have the same `values` as `news`."""
+    matches: Runs[int | None]
+    """For each symbol of New, the position in the word that it matches. Code 0 is for none."""
+    edits: Runs[str]
+
+    @cached_property
+    def owners(self) -> Ints:
+        """The number of each candidate's New."""
+        return owners_of(self.starts)
+
+    @cached_property
+    def relative(self) -> Floats:
+        """2^−B_E over the total for the same New."""
+        weights = np.exp2(self.code_bits[self.starts[self.owners]] - self.code_bits)
+        return weights / np.bincount(self.owners, weights)[self.owners]
+
+
+@frozen(eq=False)
 class Copies(Sequence[Scored]):
-    """The candidates for one New, best first. Each spells out all of New, so they share B_N."""
+    """The candidates for one New, which is number `number` of a batch."""
 
     new: New
-    new_bits: float
-    candidates: Sequence[Candidate]
+    batch: Candidates
+    number: int
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        """The reference set, best first."""
+        own = slice(self._rows.start, self._rows.stop)
+        figures = self.batch.code_bits[own].tolist(), self.batch.relative[own].tolist()
+        return list(map(Candidate, self.batch.words[own], *figures))
 
     @property
     def word(self) -> str | None:
         """The likeliest word, if any shares a symbol with New."""
-        return self.candidates[0].word if self.candidates else None
+        return next((self.batch.words[row] for row in self._rows), None)
+
+    @property
+    def _rows(self) -> range:
+        return range(self.batch.starts[self.number], self.batch.starts[self.number + 1])
 
     def __len__(self) -> int:
-        return len(self.candidates)
+        return len(self._rows)
 
     @overload
     def __getitem__(self, index: int) -> Scored: ...
@@ -84,12 +123,13 @@ class Copies(Sequence[Scored]):
 
     @cached_property
     def _scored(self) -> list[Scored]:
-        return [self._score(each) for each in self.candidates]
+        return list(map(self._score, self._rows))
 
-    def _score(self, candidate: Candidate) -> Scored:
-        matches, edits = candidate.traced(self.new.symbols)
-        columns = tuple(range(len(candidate.symbols)))
-        pattern = Pattern(tuple(candidate.symbols), candidate.frequency, candidate.word, columns)
-        hits = tuple((at, column) for at, column in enumerate(matches) if column is not None)
+    def _score(self, row: int) -> Scored:
+        batch, symbols = self.batch, tuple(self.batch.spellings[row])
+        columns = tuple(range(len(symbols)))
+        pattern = Pattern(symbols, batch.frequencies[row], batch.words[row], columns)
+        hits = tuple((at, hit) for at, hit in enumerate(batch.matches[row]) if hit is not None)
         alignment = Alignment(self.new, (Row(pattern, columns),), hits)
-        return Scored(alignment, self.new_bits, candidate.code_bits, {"edits": edits})
+        bits = float(batch.new_bits[self.number]), float(batch.code_bits[row])
+        return Scored(alignment, *bits, {"edits": batch.edits[row]})

@@ -14,6 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 
+VOWELS = frozenset("aeiouyæøœıαεηιουωаеиіоуыэюяє")
+"""The plain forms of the vowels of the Latin, Greek and Cyrillic alphabets."""
+
 
 def _price(bits: float) -> float:
     return field(default=bits, converter=float, validator=ge(0))
@@ -23,21 +26,23 @@ def _price(bits: float) -> float:
 class EditCosts:
     """The bits that a sender pays for each edit. `inf` forbids one."""
 
-    omission: float = _price(10)
-    swap: float = _price(10)
+    omission: float = _price(6)
+    swap: float = _price(6)
     """Two neighbours change places."""
-    doubling: float = _price(8)
+    doubling: float = _price(4)
     """The omission or addition of a symbol that repeats the one before it."""
-    addition: float = _price(12)
-    substitution: float = _price(14)
+    addition: float = _price(7)
+    substitution: float = _price(8)
     variant: float = _price(3)
     """A substitution that changes only case or accents."""
-    first: float = _price(3)
+    first: float = _price(4)
     """Paid as well when New and the pattern start differently."""
     names_symbols: bool = True
     """Whether an addition or a substitution also pays M(x), to name New's symbol."""
     exact_first: bool = True
     """Whether no pattern counts as more frequent than one that equals New."""
+    vowel: float = _price(3)
+    """Taken off the substitution of one vowel for another, down to a price of 0."""
 
     @classmethod
     def for_rows(cls, substitution: float) -> "EditCosts":

@@ -3,121 +3,69 @@
 The same functions run as plain Python for small jobs and compiled for large ones.
 """
 
-from functools import cache
-from math import frexp, inf
-from typing import Any, NamedTuple, TypeAlias
+from math import inf
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sp_reasoner.base.compiling import borrowed, compiled
-from sp_reasoner.readings.noisy_copy.copies import ADD, END, MATCH, OMIT, SUBSTITUTE, SWAP
+from sp_reasoner.base.compiling import borrowed
+from sp_reasoner.readings.noisy_copy.copies import Ints
 from sp_reasoner.readings.noisy_copy.edits import Floats
+from sp_reasoner.search.words.arrays import (
+    BUCKETS,
+    Bitsets,
+    Index,
+    Numbers,
+    Queries,
+    Rules,
+    Scratch,
+    Spelled,
+    Traces,
+)
 
-Ints: TypeAlias = NDArray[np.int64]
-Numbers: TypeAlias = NDArray[np.int32]  # of symbols: half the memory is half the cache misses
-Bitsets: TypeAlias = NDArray[np.uint64]
-Bytes: TypeAlias = NDArray[np.uint8]
+EDITS = "substitute {1} for {0}", "omit {0}", "add {1}", "swap {0} {1}"
+SUBSTITUTE, OMIT, ADD, SWAP = range(4)
+COUNT, STEPS_LEFT = 0, 1
 
 _ROUNDING = 1e-9
 _PLACES = 62  # the positions of New that fit in a signed integer, with room for a carry
 _NO_LIMIT = 1e300  # above every cost but that of a forbidden edit
-COUNT, STEPS_LEFT = 0, 1
 _ONE = np.uint64(1)
 
 
-class Spelled(NamedTuple):
-    """Sequences end to end: number `i` is `starts[i]:starts[i + 1]` of the other arrays."""
-
-    starts: Ints
-    symbols: Numbers
-    forms: Numbers  # equal for variants of one symbol
-    alone: Floats  # the price of omitting it from a word, or of adding it to New
-    instead: Floats  # the price of finding it in New in place of another symbol
-
-
-class Index(NamedTuple):
-    """Words by length, then by cost, with the set of words that hold each feature."""
-
-    words: Spelled
-    bits: Floats  # (words,) the cost of naming each
-    first_of_length: Ints  # (longest + 2,)
-    holders: Bitsets  # (features, words / 64)
-
-
-class Queries(NamedTuple):
-    """Many News, each with what bounds its cost from below."""
-
-    news: Spelled
-    feature_starts: Ints
-    features: Numbers
-    additions: Floats  # `news.alone`, sorted within each New
-    misses: Floats  # likewise, the price of leaving a symbol unmatched at no change of length
-    least_word_bits: Floats  # (news,) no word costs less to name
-
-
-class Rules(NamedTuple):
-    """The remaining prices, and the extent of the reference set."""
-
-    swap: float
-    variant: float
-    first: float
-    least_omission: float
-    margin: float
-    at_least: int
-
-
-class Scratch(NamedTuple):
-    """What the loops write to, as they allocate nothing."""
-
-    table: Floats  # (longest word + 1, longest New + 1) the cheapest edits between prefixes
-    steps: Bytes  # likewise, the last of those edits
-    hits: Bitsets  # (most features + 2, words / 64)
-    places: Ints  # (forms,) the positions in New of each, as bits; late positions share the last
-    leaders: Floats  # (at_least,) the lowest totals so far, in order
-    news: Ints  # (over words,) the candidates so far: the New of each, its word and its B_E
-    words: Ints
-    totals: Floats
-    tally: Ints  # at COUNT, how many those are; at STEPS_LEFT, how far the search may still go
-
-
 def edit_bits(
-    words: Spelled, word: int, news: Spelled, new: int, rules: Rules, work: Scratch, limit: float
+    words: Spelled, word: int, queries: Queries, new: int, rules: Rules, table: Floats, limit: float
 ) -> float:
     """The cheapest edits that turn a word into New, or `inf` once they must pass `limit`."""
+    news = queries.news
     w, n = _span(words, word), _span(news, new)
     old, old_forms, omissions = words.symbols[w], words.forms[w], words.alone[w]
-    seen, seen_forms, additions = news.symbols[n], news.forms[n], news.alone[n]
-    substitutions, row = news.instead[n], work.table[0]
+    seen, seen_forms, additions, row = news.symbols[n], news.forms[n], news.alone[n], table[0]
     row[0] = least = 0.0 if old_forms[0] == seen_forms[0] else rules.first
     for j in range(len(seen)):
-        row[j + 1], work.steps[0, j + 1] = row[j] + additions[j], ADD
+        row[j + 1] = row[j] + additions[j]
     for i in range(len(old)):
-        above, row, steps = work.table[i], work.table[i + 1], work.steps[i + 1]
-        form, omission = old_forms[i], omissions[i]
-        before = old_forms[i - 1] if i else -1
-        row[0], steps[0] = above[0] + omission, OMIT
+        above, row, form, omission = table[i], table[i + 1], old_forms[i], omissions[i]
+        substitutions = queries.instead[int(form < rules.vowels)][n]
+        before = int(old_forms[i - 1]) if i else -1
+        row[0] = above[0] + omission
         least_above, least, left = least, row[0], row[0]
         for j in range(len(seen)):
-            bits, step = above[j] + substitutions[j], SUBSTITUTE
+            bits = min(above[j] + substitutions[j], above[j + 1] + omission)
             if form == seen_forms[j]:
-                matched = above[j] + _variant_bits(old[i], seen[j], rules)
-                bits, step = _cheaper(matched, MATCH, bits, step)
+                bits = min(bits, above[j] + _variant_bits(old[i], seen[j], rules))
             if before == seen_forms[j] and j > 0 and form == seen_forms[j - 1]:
-                swapped = work.table[i - 1, j - 1] + rules.swap
-                swapped += _variant_bits(old[i], seen[j - 1], rules)
-                swapped += _variant_bits(old[i - 1], seen[j], rules)
-                bits, step = _cheaper(swapped, SWAP, bits, step)
-            bits, step = _cheaper(bits, step, above[j + 1] + omission, OMIT)
-            left, steps[j + 1] = _cheaper(bits, step, left + additions[j], ADD)
-            row[j + 1], least = left, min(least, left)
+                bits = min(bits, table[i - 1, j - 1] + _swap_bits(old, i, seen, j, rules))
+            row[j + 1] = left = min(bits, left + additions[j])
+            least = min(least, left)
         if min(least_above, least) > limit:  # a swap steps over one row, never two
             return inf
     return float(row[len(seen)])
 
 
-def _cheaper(bits: float, step: int, other_bits: float, other_step: int) -> tuple[float, int]:
-    return (bits, step) if bits <= other_bits else (other_bits, other_step)
+def _swap_bits(old: Numbers, i: int, seen: Numbers, j: int, rules: Rules) -> float:
+    crossed = _variant_bits(old[i], seen[j - 1], rules) + _variant_bits(old[i - 1], seen[j], rules)
+    return rules.swap + crossed
 
 
 def _variant_bits(symbol: int, seen: int, rules: Rules) -> float:
@@ -137,27 +85,56 @@ def _least_edit_bits(queries: Queries, new: int, length: int, missed: int, rules
     start, surplus = queries.news.starts[new], _length(queries.news, new) - length
     bits = -surplus * rules.least_omission if surplus < 0 else 0.0
     for cheapest in range(surplus):
-        bits += queries.additions[start + cheapest]
+        bits += queries.least_additions[start + cheapest]
     for cheapest in range(missed - max(surplus, 0)):
-        bits += queries.misses[start + cheapest]
+        bits += queries.least_misses[start + cheapest]
     return bits
 
 
-def _unmatchable(forms: Numbers, size: int, places: Ints) -> tuple[int, int]:
-    """Floors on the symbols of New that a word lacks, and on those that it cannot match in order.
+def _is_hopeless(
+    forms: Numbers,
+    queries: Queries,
+    new: int,
+    missed: int,
+    floor: float,
+    spare: float,
+    rules: Rules,
+    places: Ints,
+) -> bool:
+    """Whether a word's edits must pass `spare`, by the symbols that it lacks and by their order.
 
-    The second is from the longest common subsequence. It is exact up to `_PLACES` symbols, with
-    one bit of `left` for each that is still unmatched.
+    The order is that of the longest common subsequence. Up to `_PLACES` symbols, `left` keeps one
+    bit for each symbol of New that is still unmatched.
     """
+    start, size = queries.news.starts[new], _length(queries.news, new)
+    if forms[0] != queries.news.forms[start]:
+        spare -= rules.first
+    if floor > spare:
+        return True
     every = left = (1 << min(size, _PLACES)) - 1
-    lacked, unmatched = size, 0
+    held = 0
     for form in forms:
         met = left & places[form]
-        left = ((left + met) | (left - met)) & every
-        lacked -= int(places[form] != 0)
+        left, held = ((left + met) | (left - met)) & every, held | places[form]
+    unmatched = _ones(left)
+    miss = min(queries.least_misses[start], _NO_LIMIT)  # finite, as 0 × inf is undefined
+    missed, lacked = max(missed, size - len(forms)), every & ~held
+    if held == 0 or floor + max(unmatched - missed, 0) * min(rules.swap, miss) > spare:
+        return True
+    bits = (len(forms) - size) * rules.least_omission
+    while lacked:
+        bits += queries.misses[start + _ones(~lacked & (lacked - 1))]
+        lacked, missed, unmatched = lacked & (lacked - 1), missed - 1, unmatched - 1
+    missed = max(missed, 0)
+    return bool(bits + missed * miss + max(unmatched - missed, 0) * min(rules.swap, miss) > spare)
+
+
+def _ones(bits: Any) -> int:
+    """How many bits are set. This compiles to one instruction."""
+    count, left = 0, np.uint64(bits)
     while left:
-        left, unmatched = left & (left - 1), unmatched + 1
-    return lacked, unmatched
+        count, left = count + 1, left & (left - _ONE)
+    return count
 
 
 def _set_places(news: Spelled, new: int, places: Ints, on: bool) -> None:
@@ -195,13 +172,15 @@ def _admit(word: int, total: float, work: Scratch) -> None:
         work.leaders[rank], total = min(work.leaders[rank], total), max(work.leaders[rank], total)
 
 
-def _next_holder(hits: Bitsets, held: int, word: int, end: int) -> int:
+def _next_holder(hits: Bitsets, among: Bitsets, held: int, word: int, end: int) -> int:
     """The first word from `word` on that holds exactly `held` features, if before `end`."""
     while word < end:
         block = word >> 6
-        members = (hits[held, block] & ~hits[held + 1, block]) >> np.uint64(word & 63)
+        members = (among[block] & hits[held, block] & ~hits[held + 1, block]) >> np.uint64(
+            word & 63
+        )
         if members != 0:
-            return word + frexp(float(members & ~(members - _ONE)))[1] - 1
+            return word + _ones(~members & (members - _ONE))
         word = (word | 63) + 1
     return end
 
@@ -218,7 +197,6 @@ def _scan(
     index: Index, queries: Queries, new: int, length: int, missed: int, rules: Rules, work: Scratch
 ) -> bool:
     """Score the words of one length that lack `missed` features. False if all cost too much."""
-    news, size = queries.news, _length(queries.news, new)
     first, last = index.first_of_length[length], index.first_of_length[length + 1]
     if first == last:
         return False
@@ -229,25 +207,25 @@ def _scan(
     features = queries.features[queries.feature_starts[new] : queries.feature_starts[new + 1]]
     _allow_a_miss(index, features, missed, work.hits, first, end)
     work.tally[STEPS_LEFT] -= 4 * len(features)
-    held, in_floor = len(features) - missed, max(missed, size - length)
-    miss = min(queries.misses[news.starts[new]], _NO_LIMIT)  # finite, as 0 × inf is undefined
-    word = _next_holder(work.hits, held, first, end)
+    held = len(features) - missed
+    among = work.hits[0]  # every word
+    word = _next_holder(work.hits, among, held, first, end)
     while word < end and work.tally[STEPS_LEFT] > 0:
         naming = max(index.bits[word], queries.least_word_bits[new])
         spare = _limit(rules, work) - naming
         if floor > spare:
             break
+        if floor + rules.first > spare:
+            among = index.starters[queries.news.forms[queries.news.starts[new]] % BUCKETS]
         work.tally[STEPS_LEFT] -= length
         at = index.words.starts[first] + (word - first) * length
-        lacked, unmatched = _unmatchable(index.words.forms[at : at + length], size, work.places)
-        further = max(lacked - in_floor, 0) * miss
-        further += max(unmatched - max(lacked, in_floor), 0) * min(rules.swap, miss)
-        if lacked < size and floor + further <= spare:
-            work.tally[STEPS_LEFT] -= length * size
-            edits = edit_bits(index.words, word, news, new, rules, work, spare)
+        forms = index.words.forms[at : at + length]
+        if not _is_hopeless(forms, queries, new, missed, floor, spare, rules, work.places):
+            work.tally[STEPS_LEFT] -= length * _length(queries.news, new)
+            edits = edit_bits(index.words, word, queries, new, rules, work.table, spare)
             if edits <= spare:
                 _admit(word, naming + edits, work)
-        word = _next_holder(work.hits, held, word + 1, end)
+        word = _next_holder(work.hits, among, held, word + 1, end)
     return True
 
 
@@ -292,28 +270,70 @@ def search(index: Index, queries: Queries, rules: Rules, work: Scratch, start: i
     return len(queries.least_word_bits)
 
 
-def trace(words: Spelled, news: Spelled, rules: Rules, work: Scratch, scripts: Bytes) -> int:
-    """Write the script of each candidate, closed by `END`, and say where in `scripts` they start.
+def trace(words: Spelled, queries: Queries, rules: Rules, table: Floats, traces: Traces) -> int:
+    """Fill `traces` with each candidate's cheapest edits, and say how many those are.
 
-    The cheapest edits are found from the last to the first, so the array fills from its end.
+    They are found from the last to the first, and are listed in that order.
     """
-    words, news, work = borrowed(words), borrowed(news), borrowed(work)
-    at = len(scripts)
-    for candidate in range(work.tally[COUNT] - 1, -1, -1):
-        word, new = work.words[candidate], work.news[candidate]
-        edit_bits(words, word, news, new, rules, work, inf)
-        i, j = _length(words, word), _length(news, new)
-        at -= 1
-        scripts[at] = END
-        while i or j:
-            at -= 1
-            scripts[at] = step = work.steps[i, j]
-            i -= 2 if step == SWAP else int(step != ADD)
-            j -= 2 if step == SWAP else int(step != OMIT)
-    return at
+    words, queries, traces = borrowed(words), borrowed(queries), borrowed(traces)
+    table, count, start = borrowed(table), 0, len(traces.matches)
+    for row in range(len(traces.words) - 1, -1, -1):
+        word, new = traces.words[row], traces.news[row]
+        edit_bits(words, word, queries, new, rules, table, inf)
+        old, seen = (
+            words.symbols[_span(words, word)],
+            queries.news.symbols[_span(queries.news, new)],
+        )
+        i, j, start = len(old) - 1, len(seen) - 1, start - len(seen)
+        while i >= 0 or j >= 0:
+            step = _last_step(words, word, i, queries, new, j, rules, table)
+            if step == OMIT:
+                count = _note(traces, count, row, OMIT, old[i], 0)
+            elif step == ADD:
+                count = _note(traces, count, row, ADD, 0, seen[j])
+            elif step == SWAP and old[i] != seen[j - 1]:
+                count = _note(traces, count, row, SUBSTITUTE, old[i], seen[j - 1])
+            i -= int(step == SWAP)  # columns cannot cross, so only one of the two is a hit
+            if step in (SUBSTITUTE, SWAP) and old[i] == seen[j]:
+                traces.matches[start + j] = i + 1
+            elif step in (SUBSTITUTE, SWAP):
+                count = _note(traces, count, row, SUBSTITUTE, old[i], seen[j])
+            if step == SWAP:
+                count = _note(traces, count, row, SWAP, old[i], old[i + 1])
+            i, j = i - int(step != ADD), j - int(step != OMIT) - int(step == SWAP)
+    return count
 
 
-@cache
-def compiled_loops() -> tuple[Any, Any]:
-    """`search` and `trace` as machine code."""
-    return compiled(search), compiled(trace)
+def _last_step(
+    words: Spelled,
+    word: int,
+    i: int,
+    queries: Queries,
+    new: int,
+    j: int,
+    rules: Rules,
+    table: Floats,
+) -> int:
+    """The step that ends the cheapest way to `table[i + 1, j + 1]`. A match is a substitution."""
+    if i < 0 or j < 0:
+        return ADD if i < 0 else OMIT
+    news, bits = queries.news, table[i + 1, j + 1]
+    w, n = words.starts[word] + i, news.starts[new] + j
+    if i and j and words.forms[w] == news.forms[n - 1] and words.forms[w - 1] == news.forms[n]:
+        swapped = table[i - 1, j - 1] + _swap_bits(words.symbols, w, news.symbols, n, rules)
+        if bits == swapped and words.forms[w] != news.forms[n]:
+            return SWAP
+    price = queries.instead[int(words.forms[w] < rules.vowels), n]
+    if words.forms[w] == news.forms[n]:
+        price = min(price, _variant_bits(words.symbols[w], news.symbols[n], rules))
+    if bits == table[i, j] + price:
+        return SUBSTITUTE
+    if bits == table[i, j + 1] + words.alone[w]:
+        return OMIT
+    return ADD if bits == table[i + 1, j] + news.alone[n] else SWAP
+
+
+def _note(traces: Traces, count: int, row: int, kind: int, one: int, other: int) -> int:
+    edit = traces.edits[count]
+    edit[0], edit[1], edit[2], edit[3] = row, kind, one, other
+    return count + 1

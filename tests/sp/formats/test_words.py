@@ -13,6 +13,14 @@ from sp_reasoner.formats.words import parse_words
         "café 1200\nO'Neil",
         "\ufeff// names\r\n\r\ncafe\u0301\t1,200 \r\nO'Neil\u00a01\r\n",
         "café (1000)\nO'Neil\ncafé 200",
+        "word count\ncafé 1200\nO'Neil",
+        "count word\n1200 café\n1 O'Neil",
+        "word count share\ncafé 1200 0.9\nO'Neil 1 0.1",
+        "word,count,share\ncafé,1200,0.9\nO'Neil,1,0.1\n,,",
+        ",word,count\n0,café,1200\n1,O'Neil,1",
+        "Rank;Lemma;Frequency;PoS\n1;café;1200;n\n2;O'Neil;;n",
+        'word\tfreq\tpos\t\ncafé\t"1,200"\tn\t\nO\'Neil\t1\tn\t',
+        "café, 1200\nO'Neil, 1",
         "word,count\ncafé,1200\nO'Neil,1",
         "term,n\ncafé,1200\nO'Neil,1",
         "# names\ncafé 1200\nO'Neil",
@@ -25,13 +33,44 @@ def test_lists_as_people_save_them(text):
 
 
 def test_numbers_can_be_entries():
-    assert parse_words(Text("1984\nroute 66 3\nb52")).counts == {"1984": 1, "route 66": 3, "b52": 1}
+    assert parse_words(Text("1984\nroute 66\t3\nb52")).counts == {
+        "1984": 1,
+        "route 66": 3,
+        "b52": 1,
+    }
 
 
-def test_entries_with_spaces_are_tokens_if_they_are_the_rule():
-    assert parse_words(Text("to be 2\nnot to be\nor")).spell("to bee") == ("to", "bee")
-    assert parse_words(Text("to be\nnot\nor")).spell("to be") == tuple("to be")
+def test_entries_are_spelt_in_letters_unless_tokens_are_asked_for():
+    assert parse_words(Text("to be\nnot to be\nor")).spell("to bee") == tuple("to bee")
+    assert parse_words(Text("to be\nnot\nor"), "tokens").spell("to bee") == ("to", "bee")
     assert parse_words(Text("c a t\nd o g")).spell("cot") == ("c", "o", "t")
+    assert parse_words(Text("u s a\nusa")).spell("u s a") == tuple("u s a")
+
+
+@pytest.mark.parametrize(
+    ("text", "format", "counts"),
+    [
+        ("Windows 10\nWindows 11", "entries", {"Windows 10": 1, "Windows 11": 1}),
+        ("Windows 10\nWindows 11", "counts", {"Windows": 21}),
+        ("Windows 10\t5\nWindows 11\t7", "words", {"Windows 10": 5, "Windows 11": 7}),
+        ("Windows 10,5\nWindows 11,7", "words", {"Windows 10": 5, "Windows 11": 7}),
+        ("route 66 3\nroute 1 2", "counts", {"route 66": 3, "route 1": 2}),
+        ("cat 1,200\ndog 3,400", "words", {"cat": 1200, "dog": 3400}),
+        ("Paris, Texas\nRome, Ohio", "words", {"Paris, Texas": 1, "Rome, Ohio": 1}),
+        ("word,pos\ncat,noun\ngo,verb", "words", {"cat": 1, "go": 1}),
+        ("word,hits\ncat,3\ngo,4", "counts", {"cat": 3, "go": 4}),
+        ('"\t3\n"go\t4', "words", {'"': 3, '"go': 4}),
+        (", 9\n; 2\nthe 8", "words", {",": 9, ";": 2, "the": 8}),
+    ],
+)
+def test_numbers_and_columns_that_are_settled(text, format, counts):
+    assert parse_words(Text(text), format).counts == counts
+
+
+def test_a_number_that_may_be_part_of_a_name_is_noted():
+    some, every = (parse_words(Text("Apollo 11\nGemini 4" + rest)) for rest in ("\nSkylab", ""))
+    assert some.notes("Apolo") == every.notes("Apollo 11") != every.notes("Apolo") == ()
+    assert "--format entries" in some.notes("Apolo")[0]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +81,15 @@ def test_entries_with_spaces_are_tokens_if_they_are_the_rule():
         ("cat 5,00", "not a count"),
         ("  12 cat\n   3 dog", "every line starts with a number"),
         ("12,cat\n3,dog", "every line starts with a number"),
-        ("cat\t3\tnoun\ngo\t4\tverb", "1:1: .*further column"),
+        ("cat\t3\tnoun\ngo\t4\tverb", "1:1: .*third column"),
+        ("casa,5000,0.8\nmesa,900,0.15", "third column"),
+        ("casa 5000 0.8\nmesa 900 0.15", "further column"),
+        ("casa 5000 noun\nmesa 900 noun", "further column"),
+        ("cat,noun\ngo,verb", "1:5: 'noun' is not a count.*--format entries"),
+        ("word,rank\ncat,1\ngo,2", "whether 'rank' holds the counts"),
+        ("word,count\ncat,1\nParis, Texas,2", "3:1: .*more cells"),
+        ("Windows 7\nWindows 10\nUbuntu", "1:1: 'Windows 7' may be .*--format entries"),
+        ("High Street\nRoute 66\nMill Lane", "2:1: 'Route 66' may be"),
         ("\n// none", "no words"),
     ],
 )
