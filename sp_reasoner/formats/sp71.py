@@ -18,7 +18,6 @@ _TOKEN = re.compile(
       | (?P<mark> [(\[\]~] | \Z )
       | (?P<id> !(?=[^\s,()\[\]]) )?
         (?: " (?P<double> [^"\n]+ ) " (?![^\s,()])
-          | ' (?P<single> [^'\n]+ ) ' (?![^\s,()])
           | (?P<bare> [^\s,()\[\]]+ ) )""",
     re.VERBOSE,
 )
@@ -90,7 +89,7 @@ def _pattern(tokens: Iterator[re.Match[str]], start: int, text: Text) -> Pattern
             raise InputError("this pattern is not closed", hint, text.place(start))
         if token["id"]:
             ids.append(len(symbols))
-        symbols.append(token["bare"] or token["double"] or token["single"])
+        symbols.append(token["bare"] or token["double"])
     if not symbols:
         raise InputError("this pattern is empty", "give it a symbol", text.place(start))
     frequency = 1 if token["frequency"] is None else read_frequency(token["frequency"])

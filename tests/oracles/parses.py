@@ -92,7 +92,9 @@ def by_iteration(grammar, words, combine):
 def fewest_faults(grammar, words, omitted, left_over):
     """Over every subsequence, the faults of the best tree that matches all of it."""
     return min(
-        left_over * (len(words) - size) + omitted * _fewest_omissions(tuple(grammar), kept)
+        sum(map(left_over.get, words))
+        - sum(map(left_over.get, kept))
+        + omitted * _fewest_omissions(tuple(grammar), kept)
         for size in range(1, len(words) + 1)
         for kept in combinations(words, size)
     )

@@ -1,7 +1,11 @@
+from pathlib import Path
+from random import Random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sp_reasoner.api import align
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.text import Text
 from sp_reasoner.formats.grammar import parse_grammar
@@ -57,6 +61,62 @@ def test_nltk_reads_the_same_rules():
 )
 def test_spellings_of_one_grammar(text):
     assert rules(text) == {"S -> 'a'": 0.25, "S -> 'b'": 0.75}
+
+
+def test_a_treebanks_labels():
+    result = align(Path(__file__).parents[1] / "cases/grammars/treebank.pcfg", "my dog barks .")
+    assert result.best.details["tree"] == "(S (NP (PRP$ my) (NN dog)) (VP (VBZ barks)) (. .))"
+    assert (result.best.absolute, result.complete) == (pytest.approx(0.0625), True)
+
+
+PHRASES = ["S", "NP", "NP-SBJ=2", "ADVP|PRT", "NP@$@Det", "N'", "N", "@VP"]
+TAGS = [*"#$%,.:<>", "''", "``", "PRP$", "-LRB-", "-RRB-", "-NONE-", "7"]
+WORDS = [
+    *"#$%,.'\"|<N",
+    "''",
+    "'s",
+    "'n'",
+    "'\"",
+    "1\\/2",
+    "\\",
+    "->",
+    "[1]",
+    "*T*-1",
+    "7",
+    "é\x7f",
+]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_grammar_induced_by_nltk_loads_as_it_is_printed(seed):
+    nltk, random = pytest.importorskip("nltk"), Random(seed)
+
+    def grown(depth):
+        if not depth or random.random() < 0.4:
+            return nltk.Tree(random.choice(TAGS), [random.choice(WORDS)])
+        return nltk.Tree(
+            random.choice(PHRASES), [grown(depth - 1) for _ in range(random.randint(1, 4))]
+        )
+
+    bank = [nltk.Tree("TOP", [grown(2)]) for _ in range(150)]
+    for tree in bank if seed % 2 else ():
+        tree.collapse_unary()
+        tree.chomsky_normal_form(horzMarkov=2, vertMarkov=seed // 2)
+    productions = [each for tree in bank for each in tree.productions()]
+    productions += bank[0].productions()[:1] * 20_000  # the other rules of TOP get exponents
+    theirs = nltk.induce_pcfg(nltk.Nonterminal("TOP"), random.sample(productions, len(productions)))
+    assert "e-05]" in str(theirs)
+    ours = parse_grammar(Text(str(theirs)))
+    expected = {str(each).rpartition(" [")[0]: each.prob() for each in theirs.productions()}
+    assert {str(each): each.frequency for each in ours.patterns} == pytest.approx(expected, 1e-5)
+    assert parse_patterns(Text(write_patterns(ours))) == ours
+    for tree in [each for each in bank if len(each.leaves()) < 4][:4]:
+        (best,) = nltk.ViterbiParser(theirs).parse(tree.leaves())
+        result = align(ours, tree.leaves(), top=50)
+        assert result.best.absolute == pytest.approx(best.prob(), 1e-4)
+        assert nltk.Tree.convert(best).pformat(10**6) in [
+            e.details["tree"] for e in result.alignments
+        ]
 
 
 def test_a_repeated_rule_without_probabilities_counts_once():

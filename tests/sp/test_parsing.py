@@ -2,24 +2,24 @@ import json
 import pickle
 import subprocess
 import sys
+from itertools import permutations
 from math import comb, inf, log2
+from operator import mul
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sp_reasoner.api import align, load_corpus
-from sp_reasoner.base.errors import TooLarge
+from sp_reasoner.base.errors import InputError, TooLarge
 from sp_reasoner.base.text import Text
 from sp_reasoner.corpus import Corpus, New, Pattern
 from sp_reasoner.formats.grammar import parse_grammar
 from sp_reasoner.formats.patterns import write_patterns
-from sp_reasoner.readings.costs import Costs
-from sp_reasoner.search.beam.stages import search_patterns
 from sp_reasoner.search.chart.decoding import decode
-from sp_reasoner.search.chart.kernels import LEFT_OVER, OMITTED
-from sp_reasoner.search.chart.search import parser_of
-from sp_reasoner.search.settings import Settings
+from sp_reasoner.search.chart.kernels import LEFT_OVER, OMITTED, UNKNOWN_LEFT_OVER
+from sp_reasoner.search.chart.parser import parser_of
 from tests.oracles.parses import (
     as_pcfg,
     by_iteration,
@@ -30,6 +30,7 @@ from tests.oracles.parses import (
     written,
 )
 
+CASES = Path(__file__).parents[1] / "cases" / "grammars"
 SAW = "she saw the man with a telescope"
 LONG = "the old man saw a dog on the hill with a small telescope on the hill"
 
@@ -40,17 +41,6 @@ def grammar(text):
 
 def trees(result):
     return [each.details["tree"] for each in result.alignments]
-
-
-def in_angle_brackets(corpus):
-    def restyled(symbols):
-        for symbol in symbols:
-            yield from ["<", symbol] if "#" + symbol in symbols else [symbol]
-
-    return Corpus(
-        Pattern([">" if x[0] == "#" else x for x in restyled(each.symbols)], each.frequency)
-        for each in corpus.patterns
-    )
 
 
 @given(grammars(empty_rules=False))
@@ -90,22 +80,12 @@ def test_probabilities_are_shares_of_all_parses(patience, rules, examples):
 def test_a_partial_parse_has_the_fewest_faults(rules, words):
     words = ["a", *words]
     best = align(grammar(as_pcfg(rules)), " ".join(words), top=1).best
-    faults = OMITTED * best.details["tree"].count("?") + LEFT_OVER * len(best.alignment.unexplained)
-    assert faults == fewest_faults(rules, words, OMITTED, LEFT_OVER)
-
-
-@given(grammars(), st.sampled_from(["sp61", "message"]), st.booleans(), st.integers(1, 2**13 - 1))
-@settings(max_examples=25)
-def test_the_chart_ranks_pattern_files_as_the_scorer_does(rules, coding, angled, seed):
-    rules = [("S", "SS"), ("S", "AB"), ("S", "b"), ("B", "a"), *rules]
-    corpus = Corpus(grammar("\n".join(written(*rule[:2]) for rule in rules)).patterns)
-    corpus = in_angle_brackets(corpus) if angled else corpus
-    words = " ".join("ab"[seed >> at & 1] for at in range(13))
-    result = align(corpus, words, coding=coding, top=4)
-    bits = [each.code_bits for each in result.alignments]
-    assert bits == pytest.approx(sorted(bits))
-    assert bits[0] == pytest.approx(result.found.reference.parses.best[-1])
-    assert result.unexplained == ()
+    lexical = [head for head, body, _ in rules if body in {("a",), ("b",)}]
+    rules = [*rules, *{(head, ("x",), 0) for head in lexical if lexical.count(head) > 1}]
+    left_over = {"a": LEFT_OVER, "b": LEFT_OVER, "x": UNKNOWN_LEFT_OVER}
+    faults = OMITTED * best.details["tree"].count("?")
+    faults += sum(map(left_over.get, best.alignment.unexplained))
+    assert faults == fewest_faults(rules, words, OMITTED, left_over)
 
 
 def test_an_ambiguous_sentence(spr):
@@ -122,33 +102,95 @@ def test_an_ambiguous_sentence(spr):
     assert first["tree"] in spr("align", "telescope", SAW).stdout
 
 
-@pytest.mark.parametrize("coding", ["message", "sp61"])
-def test_top_changes_no_probability(coding):
-    one, many = (align("telescope", LONG, top=top, coding=coding) for top in (1, 100))
+def test_top_changes_no_probability():
+    one, many = (align("telescope", LONG, top=top) for top in (1, 100))
     assert one.alignments == many.alignments[:1]
     assert (one.symbols, one.patterns) == (many.symbols, many.patterns)
     assert sum(each.relative for each in many.alignments) == pytest.approx(1)
-    assert one.complete == (coding == "message")
+
+
+@given(grammars(), st.sampled_from(sentences(3)), st.randoms(use_true_random=False))
+@settings(max_examples=40)
+def test_no_option_and_no_order_of_the_rules_moves_an_answer(rules, words, random):
+    def answer(rules, **options):
+        result = align(grammar("%start S\n" + as_pcfg(rules)), words, **options)
+        listed = [(each.details, each.relative, each.code_bits) for each in result.alignments]
+        return listed, result.patterns, result.complete
+
+    expected = answer(rules)
+    for options in {"beam": 1}, {"beam": 500}, {"max_rows": 1000}, {"focus": words}, {"top": 10}:
+        assert answer(rules, **options) == expected
+    assert answer(random.sample(rules, len(rules))) == expected
+
+
+def test_a_limit_on_rows_only_trims_the_list():
+    corpus = grammar("S -> A [0.75] | 'a' [0.25]\nA -> 'a' [1]")
+    result = align(corpus, "a", max_rows=1)
+    assert (trees(result), result.best.relative) == (["(S a)"], pytest.approx(0.25))
+    assert result.patterns == align(corpus, "a").patterns
+    with pytest.raises(InputError, match="more rows than 3"):
+        align("telescope", "she waited", max_rows=3)
+    assert align("telescope", "she waited", max_rows=1000).best.relative == pytest.approx(1)
+
+
+def test_the_words_in_focus_are_the_sentence():
+    result = align("telescope", "he said she waited", focus="she waited")
+    assert (trees(result), result.complete) == (trees(align("telescope", "she waited")), True)
+    assert (result.best.relative, result.unexplained) == (pytest.approx(1), ("he", "said"))
 
 
 @pytest.mark.parametrize(
-    ("new", "tree", "left_over"),
+    ("new", "tree", "left_over", "unknown"),
     [
-        ("she often waited", "(S (NP she) (VP (V waited)))", ("often",)),
-        ("she waited 2", "(S (NP she) (VP (V waited)))", ("2",)),
-        ("the cat waited", "(S (NP (Det the) (Adjs) (N ?)) (VP (V waited)))", ("cat",)),
-        ("a dog", "(NP (Det a) (Adjs) (N dog))", ()),
+        ("she old waited", "(S (NP she) (VP (V waited)))", ("old",), []),
+        ("the waited", "(S (NP (Det the) (Adjs) (N ?)) (VP (V waited)))", (), []),
+        ("she often waited", "(S (NP she) (VP (V waited)))", ("often",), []),
+        ("the cat waited", "(S (NP (Det the) (Adjs) (N cat)) (VP (V waited)))", (), ["cat"]),
+        ("a cat", "(NP (Det a) (Adjs) (N cat))", (), ["cat"]),
     ],
 )
-def test_sentences_that_the_grammar_does_not_generate(new, tree, left_over):
-    result = align("telescope", new)
-    assert (trees(result), result.unexplained, result.complete) == ([tree], left_over, False)
+def test_a_repair_is_labelled_and_has_no_probability(new, tree, left_over, unknown):
+    result = align("telescope", new, top=1)
+    assert result.best.details == {"tree": tree, "repair": True, "unknown": unknown}
+    assert (result.best.alignment.unexplained, result.best.relative) == (left_over, None)
+    assert (result.complete, result.patterns, result.symbols) == (False, {}, {})
     assert "does not generate" in str(result)
 
 
-def test_unknown_words_are_mended_in_a_sentence_too_long_for_other_repairs():
-    result = align("telescope", "she saw a dog" + " on the hill with a kite on the hill" * 60)
-    assert result.unexplained == ("kite",) * 60
+def test_an_unknown_word_takes_the_likeliest_open_class():
+    result = align(CASES / "unknown.pcfg", "the dog saw the wombat")
+    assert trees(result) == ["(S (NP (DT the) (NN dog)) (VP (VB saw) (NP (DT the) (NN wombat))))"]
+    assert "open class: wombat" in str(result)
+    rivals = "S -> 'a' M [0.6] | 'a' N [0.4]\nM -> 'can' [0.99] | 'may' [0.01]\n"
+    result = align(grammar(rivals + "N -> 'x' [0.5] | 'y' [0.25] | 'z' [0.25]"), "a new")
+    assert trees(result) == ["(S a (N new))", "(S a (M new))"]
+    assert [each.code_bits for each in result.alignments] == pytest.approx(
+        [-log2(0.4 * 0.5), -log2(0.6 * 0.01)]
+    )
+
+
+def test_a_class_of_one_word_is_closed():
+    best = align(CASES / "treebank.pcfg", "my dog barks loudly").best
+    assert (best.details["unknown"], best.alignment.unexplained) == ([], ("loudly",))
+
+
+def test_a_whole_tree_under_another_root_names_the_start_symbol():
+    [note] = align(CASES / "start.cfg", "1 + 2").found.notes
+    assert "the start symbol is L" in note
+    assert "%start E" in note
+
+
+def test_a_pattern_that_is_no_rule_is_named_and_changes_nothing():
+    rules = load_corpus("telescope")
+    result = align(Corpus([*rules.patterns, Pattern("NP tag", 5)], "S"), SAW)
+    assert result.patterns == align(rules, SAW).patterns
+    assert "no part of any parse: [NP tag]" in str(result)
+
+
+def test_unknown_words_are_mended_in_a_sentence_too_long_for_other_repairs(monkeypatch):
+    monkeypatch.setattr("sp_reasoner.search.chart.sentence._REPAIR_EDGES", 20_000)
+    best = align("telescope", "she saw a dog" + " on the hill quite with the hill" * 8).best
+    assert best.alignment.unexplained == ("quite",) * 8
 
 
 def test_only_unknown_words_match_nothing():
@@ -161,50 +203,45 @@ def test_the_code_of_a_parse_gives_the_sentence_back():
     assert align(corpus, " ".join(parsed.code)).best.projection == parsed.projection
 
 
-@pytest.mark.parametrize("style", ["grammar", "hash", "angle"])
-def test_the_code_of_a_long_parse_gives_the_sentence_back(style, data):
+def test_the_code_of_a_long_parse_gives_the_sentence_back(data):
     corpus = load_corpus(data / "grammars" / "generated.pcfg")
-    if style != "grammar":
-        corpus = in_angle_brackets(corpus) if style == "angle" else Corpus(corpus.patterns)
     lines = (data / "grammars" / "generated_sentences.txt").read_text().splitlines()
     parsed = align(corpus, max(lines, key=len)).best
     decoded = align(corpus, parsed.code).best
     assert (decoded.projection, decoded.details) == (parsed.projection, parsed.details)
+    assert (decoded.code_bits, decoded.relative) == (parsed.code_bits, 1)
 
 
-def test_a_code_is_decoded_where_an_empty_slot_ranks_higher():
-    code = align("ambiguity", "fruit flies like a banana").best.code
-    assert "code of (S (A fruit) (N flies) (V like)" in str(align("ambiguity", code))
+def test_the_code_of_a_repair_is_a_repair():
+    decoded = align("telescope", align("telescope", "the waited").best.code).best
+    assert (decoded.details["repair"], decoded.relative) == (True, None)
 
 
 def test_a_rule_that_expands_for_ever_is_no_code():
     corpus = grammar("S -> A 'x' | 'y'\nA -> A 'z'")
-    assert decode(parser_of(corpus).grammar, Costs(corpus, New(["S 0 #S"])), "message") is None
+    assert decode(parser_of(corpus).grammar, corpus, New(["S 0 #S"])) is None
 
 
-@pytest.mark.parametrize("others", [0, 40])
-@pytest.mark.parametrize("coding", ["message", "sp61"])
-def test_a_class_that_new_spells_out_does_not_hide_its_rivals(coding, others):
-    classes = {"bird name #name canfly #bird": 80, "bat name #name canfly fur #bat": 20}
-    names = {f"name {n} {name} #name": 1 for n, name in enumerate(["Tweety", *range(others + 1)])}
-    result = align(classes | names, "Tweety canfly", coding=coding)
-    assert result.symbols["fur"] > 0
-    if coding == "message":
-        assert result.symbols["fur"] == pytest.approx(0.2)
+@given(grammars(), st.lists(st.sampled_from(sentences(2)), min_size=2, max_size=3))
+@settings(max_examples=15)
+def test_pieces_parse_in_any_order(rules, pieces):
+    orders = {sum(order, ()) for order in permutations(pieces)}
+    corpus = grammar(as_pcfg(rules))
+    each_order = [one for words in orders if (one := align(corpus, words)).reference]
+    result = align(corpus, *pieces)
+    assert result.complete == bool(each_order)
+    if each_order:
+        weights = [2**one.found.log2_total for one in each_order]
+        best = max(one.best.absolute for one in each_order)
+        assert result.best.relative == pytest.approx(best / sum(weights))
+        for rule, share in result.patterns.items():
+            own = [one.patterns.get(rule, 0) for one in each_order]
+            assert share == pytest.approx(sum(map(mul, own, weights)) / sum(weights))
 
 
-def test_a_short_phrase_of_a_large_nested_file_needs_no_beam(data, monkeypatch):
-    monkeypatch.delattr("sp_reasoner.search.chart.search.search_patterns")
-    corpus = Corpus(load_corpus(data / "grammars" / "generated.pcfg").patterns)
-    result = align(corpus, "det0 unheard vi17 p0 det0 n0")
-    assert result.unexplained == ("unheard",)
-    assert "--beam" not in str(result)
-
-
-def test_pieces_parse_in_any_order():
-    result = align("telescope", "waited", "the dog")
-    assert trees(result) == trees(align("telescope", "the dog waited"))
-    assert not result.complete
+def test_a_sentence_left_out_of_its_quotes_says_so():
+    result = align("telescope", *SAW.split())
+    assert (result.complete, "put it in quotes" in str(result)) == (False, True)
 
 
 @pytest.mark.parametrize("new", ["S 0 #S", "< S > 1", "a #a", "// ( 5 )", "< a >"])
@@ -263,61 +300,13 @@ def test_a_batch(spr, tmp_path):
     assert list(map(json.loads, printed.splitlines())) == expected
 
 
-def test_a_small_grammar_does_not_load_numba():
+def test_a_small_grammar_loads_neither_numba_nor_numpy():
     script = (
         "import sys; from sp_reasoner.api import align;"
         f"align('telescope', {LONG!r}).to_json(); align('telescope', {LONG!r} + ' the x').best;"
-        "sys.exit('numba' in sys.modules)"
+        "sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
-
-
-@pytest.mark.parametrize(
-    ("name", "new", "tree"),
-    [
-        ("john-runs", "j o h n r u n s", "(S (N j o h n) (V r u n s))"),
-        ("brackets", "j o h n r u n s", "(S (N j o h n) (V r u n s))"),
-        ("agreement", "the dogs bark", "(S (NP (D the) (N dogs)) (V bark))"),
-    ],
-)
-def test_a_small_pattern_file_gets_the_beams_answer_and_a_tree(name, new, tree):
-    result, alone = align(name, new), search_patterns(load_corpus(name), New([new]), Settings())
-    assert result.best.details["tree"] == tree
-    assert [each.cd for each in result.reference] == pytest.approx(
-        [each.cd for each in alone.reference]
-    )
-
-
-def test_a_cycle_that_sp61_leaves_free_still_gives_probabilities():
-    corpus = Corpus(["< S < S > >", "< S 1 a < S > >", "< S 2 >"])
-    result = align(corpus, "a " * 13)
-    assert sum(each.relative for each in result.reference) == pytest.approx(1)
-    assert (result.unexplained, result.complete) == ((), False)
-
-
-def test_a_category_that_no_rule_uses_does_not_cut_across():
-    unused = ["A 0 o l d s #A", "A 1 q #A"]
-    corpus = Corpus([*load_corpus("john-runs").patterns, *unused])
-    result = align(corpus, "j o h n r u n s", coding="message")
-    assert (trees(result), result.complete) == (["(S (N j o h n) (V r u n s))"], True)
-
-
-def test_unrelated_patterns_change_no_parse():
-    unrelated = [f"p{n} u{n} u{n + 1} #p{n}" for n in range(2000)]
-    corpus = Corpus([*unrelated, *load_corpus("ambiguity").patterns])
-    alone, among = (
-        align(each, "fruit flies like a banana", coding="message") for each in ("ambiguity", corpus)
-    )
-    assert (trees(among), among.complete) == (trees(alone), True)
-    assert among.patterns == pytest.approx(alone.patterns)
-
-
-def test_agreement_applies_on_top_of_a_long_parse():
-    patterns = [*load_corpus("agreement").patterns, "NP and NP #NP + NP #NP #NP"]
-    best = align(Corpus(patterns), "the dogs + " * 12 + "the cats bark").best
-    assert best.alignment.unexplained == ()
-    assert "Num PL ; Np Vp" in best.labels
-    assert best.details["tree"].endswith("(V bark))")
 
 
 def test_the_best_parse_has_nltks_probability(data):

@@ -6,33 +6,29 @@ from itertools import islice
 
 from attrs import evolve
 
-from sp_reasoner.corpus import Corpus, Symbols
-from sp_reasoner.readings.costs import Costs
-from sp_reasoner.readings.scoring import Coding, Scored, score
+from sp_reasoner.corpus import Corpus, New, Symbols
+from sp_reasoner.readings.rules import Part, Rule, Rules, slot_opened_by
 from sp_reasoner.readings.sp61.coding import code_columns
-from sp_reasoner.readings.sp61.legality import broken_rule
-from sp_reasoner.search.chart.rules import Part, Rule, Rules, slot_opened_by
-from sp_reasoner.search.chart.trees import Filler, write_out
+from sp_reasoner.search.chart.trees import Filler, Tree, write_out
 
 _MOST_PARTS = 100_000
 """A rule with no rival takes nothing from the code, so such rules could expand for ever."""
 
 
-def decode(grammar: Rules, costs: Costs, coding: Coding) -> Scored | None:
+def decode(grammar: Rules, corpus: Corpus, new: New) -> Tree | None:
     """The parse whose code is New, if there is one."""
-    corpus, new = costs.corpus, costs.new
     root = slot_opened_by(new.symbols)
     if root not in grammar.fillers or len(new.pieces) > 1:
         return None
     parse = list(islice(_named(grammar, corpus, root, new.symbols), _MOST_PARTS))
     if parse[0] is None or len(parse) == _MOST_PARTS:
         return None
-    alignment, tree = write_out(parse, new)
-    columns = code_columns(alignment, corpus)
-    alignment = evolve(alignment, hits=tuple(enumerate(columns)))
-    if len(columns) != len(new.symbols) or broken_rule(alignment, empty_rules=True):
+    tree = write_out(parse, new, grammar)
+    columns = code_columns(tree.alignment, corpus)
+    if tuple([tree.alignment.projection[column] for column in columns]) != new.symbols:
         return None
-    return evolve(score(alignment, costs, coding), details={"tree": tree})
+    alignment = evolve(tree.alignment, hits=tuple(enumerate(columns)))
+    return tree._replace(alignment=alignment, is_code=True)
 
 
 def _named(grammar: Rules, corpus: Corpus, root: Part, code: Symbols) -> Iterator[Filler]:

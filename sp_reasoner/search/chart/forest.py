@@ -1,17 +1,20 @@
 """All the parses of a sentence, packed: the best of them in order, and sums over all of them."""
 
+from array import array
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from heapq import heappop, heappush
-from itertools import count
-from math import isfinite
+from itertools import count, pairwise
+from math import inf, isfinite
+from operator import sub
 from typing import Any, TypeAlias
 
-import numpy as np
 from attrs import evolve, frozen
 
-from sp_reasoner.search.chart import kernels
-from sp_reasoner.search.chart.kernels import NO_RULE, Chart, Floats, Graph, Ints, Runner
+from sp_reasoner.readings.rules import Rule
+from sp_reasoner.search.chart.arrays import Floats, Ints, Runner, floats, ints
+from sp_reasoner.search.chart.kernels import Chart
+from sp_reasoner.search.chart.passes import Graph, descend, gather, spread, weigh
 
 Derivation: TypeAlias = list[tuple[int, int]]
 """Each node of one parse with its edge, parents first and from left to right."""
@@ -30,8 +33,12 @@ class Forest:
     """
 
     graph: Graph
-    start: Ints
-    width: Ints
+    rules: dict[int, Rule]
+    """Those that some parse uses, by their number in the graph."""
+    hanging: int
+    """A rule has a second number, above this one, for where it is the root and fills no slot."""
+    start: Sequence[int]
+    width: Sequence[int]
     blocks: Ints
     cyclic: bool
     run: Runner
@@ -40,66 +47,58 @@ class Forest:
     def root(self) -> int:
         return len(self.start) - 1
 
-    @cached_property
-    def rules(self) -> list[int]:
-        """The numbers of the rules that some parse uses."""
-        return np.flatnonzero(np.bincount(self.graph.rule + 1)[1:]).tolist()
-
-    @property
-    def root_rules(self) -> list[int]:
-        """The rule of each edge of the root. These are the last edges."""
-        return self.graph.rule[self.graph.offsets[self.root] :].tolist()  # type: ignore[no-any-return]
-
-    def weighted(
-        self, rule_bits: Callable[[int], float], root_bits: Callable[[int], float]
-    ) -> "Parses":
-        """Give each rule a cost, and another for where it is the root."""
-        costs = np.zeros(self.rules[-1] + 2)
-        costs[self.rules] = list(map(rule_bits, self.rules))
-        bits = costs[self.graph.rule]
-        bits[self.graph.offsets[self.root] :] = list(map(cache(root_bits), self.root_rules))
-        best, inside = np.full((2, self.root + 1), np.inf)
+    def weighted(self, rule_bits: Callable[[Rule, bool], float]) -> "Parses":
+        """Give each rule a cost, which may depend on whether it fills a slot."""
+        costs = (rule_bits(rule, number <= self.hanging) for number, rule in self.rules.items())
+        bits, edges = array("d", [0, *costs]), len(self.graph.rule)
+        best, inside = floats(self.root + 1, inf), floats(self.root + 1, inf)
         best[0] = inside[0] = 0
-        choice = np.zeros(self.root + 1, np.int32)
-        for sweeps in (100, min(100_000, int(_MOST_STEPS / len(bits)))) if self.cyclic else (1,):
+        choice = ints(self.root + 1)
+        for sweeps in (100, min(100_000, int(_MOST_STEPS / edges))) if self.cyclic else (1,):
             arrays = self.graph, self.blocks, sweeps, bits, best, choice, inside
-            if exact := self.run(len(bits) * sweeps / 3, kernels.weigh, *arrays) or not self.cyclic:
+            if exact := self.run(edges * sweeps / 3, weigh, *arrays) or not self.cyclic:
                 break
         return Parses(self, bits, best, choice, inside, sweeps, exact and isfinite(inside[-1]))
 
 
-def pack(chart: Chart, roots: Ints, run: Runner) -> Forest:
+def pack(chart: Chart, roots: Ints, rules: Sequence[Rule], run: Runner) -> Forest:
     """The forest under these nodes of a chart, joined by one root that has all their edges."""
-    nodes, edges = chart.used.tolist()
-    cursor, stack, order = np.full((3, nodes), -1, np.int32)
-    cursor[0] = order[0] = 0
-    order = order[: run(edges, kernels.descend, chart, roots, cursor, stack, order)]
-    forest = _gathered(chart, order, roots, run)
+    nodes, edges = chart.used
+    cursor, order = ints(nodes, -1), ints(nodes)
+    cursor[0] = 0
+    del order[run(edges / 4, descend, chart, roots, cursor, ints(nodes), order) :]
+    forest = _gathered(chart, order, roots, rules, run)
     if not forest.cyclic:
         return forest
-    forest = _gathered(chart, order[np.argsort(forest.width[:-1], kind="stable")], roots, run)
-    wider = np.flatnonzero(np.diff(forest.width[1:])) + 2
-    return evolve(forest, blocks=np.array([1, *wider, forest.root + 1], np.int32))
+    order = array("i", sorted(order, key=lambda node: chart.end[node] - chart.start[node]))
+    forest = _gathered(chart, order, roots, rules, run)
+    wider = [node for node, (a, b) in enumerate(pairwise(forest.width[1:]), 2) if a != b]
+    return evolve(forest, blocks=array("i", [1, *wider, forest.root + 1]))
 
 
-def _gathered(chart: Chart, order: Ints, roots: Ints, run: Runner) -> Forest:
-    nodes, edges = chart.used.tolist()
-    rank, offsets = np.zeros(nodes, np.int32), np.zeros(len(order) + 2, np.int32)
-    rank[order] = np.arange(len(order))
-    table = np.empty((3, edges), np.int32)
-    cyclic = run(edges / 4, kernels.gather, chart, order, rank, Graph(offsets, *table))
-    tops = [table[:, offsets[root] : offsets[root + 1]] for root in rank[roots]]
-    table = np.concatenate([table[:, : offsets[-2]], *tops], axis=1)
-    offsets[-1] = table.shape[1]
-    placed = np.append(order, roots[0])
-    start = chart.start[placed]
-    blocks = np.array([1, len(placed)], np.int32)
-    return Forest(Graph(offsets, *table), start, chart.end[placed] - start, blocks, cyclic, run)
+def _gathered(chart: Chart, order: Ints, roots: Ints, rules: Sequence[Rule], run: Runner) -> Forest:
+    nodes, edges = chart.used
+    rank, place, in_use = ints(nodes), ints(len(rules)), ints(min(len(rules), edges) + 1)
+    offsets, *columns = graph = Graph(ints(len(order) + 2), ints(edges), ints(edges), ints(edges))
+    hanging, cyclic = run(edges / 4, gather, chart, order, rank, graph, place, in_use)
+    below = offsets[-2]
+    for column in columns:
+        del column[below:]
+        for root in roots:
+            column += column[offsets[rank[root]] : offsets[rank[root] + 1]]
+    offsets[-1] = len(graph.rule)
+    on_top = {rule: n for n, rule in enumerate(dict.fromkeys(graph.rule[below:]), hanging + 1)}
+    graph.rule[below:] = array("i", map(on_top.__getitem__, graph.rule[below:]))
+    used = {n: rules[in_use[rule]] for n, rule in enumerate([*range(1, hanging + 1), *on_top], 1)}
+    placed = [*order, roots[0]]
+    start = list(map(chart.start.__getitem__, placed))
+    width = list(map(sub, map(chart.end.__getitem__, placed), start))
+    return Forest(graph, used, hanging, start, width, array("i", [1, len(placed)]), cyclic, run)
 
 
 @frozen(eq=False)
 class Parses:
-    """A forest with the bits of each edge, and for each node the best and the inside bits.
+    """A forest with the bits of each rule, and for each node the best and the inside bits.
 
     `exact` is false if the sum round a cycle of rules did not converge.
     """
@@ -115,7 +114,7 @@ class Parses:
     @property
     def total_bits(self) -> float:
         """−log2 Σ 2^−bits over every parse."""
-        return float(self.inside[-1])
+        return self.inside[-1]
 
     def __iter__(self) -> Iterator[Derivation]:
         """The parses, cheapest first, but for those that use a rule twice over one stretch.
@@ -123,8 +122,9 @@ class Parses:
         Each is an earlier one up to some node, then that node's next edge, then the best edges
         (Lawler's partition), so none is met twice and no more are made than are asked for.
         """
-        _, rule, left, right = (each.data for each in self.forest.graph)
-        width, choice, options = self.forest.width.data, self.choice.data, cache(self._options)
+        _, rule, left, right = self.forest.graph
+        width, choice, options = self.forest.width, self.choice, cache(self._options)
+        rules = self.forest.rules
         ticket = count(1)
         queue: list[tuple[float, int, int, _Linked, _Linked]]
         queue = [(0.0, 0, 0, (), (self.forest.root, (), ()))]
@@ -135,11 +135,11 @@ class Parses:
                 turns.append((rank, done, agenda))
                 node, above, agenda = agenda
                 edge = options(node)[rank][1] if rank else choice[node]
-                if rule[edge] in above:
+                if (used := rules.get(rule[edge])) and any(used is each for each in above):
                     break
                 spanned = width[left[edge]] + width[right[edge]]
-                if rule[edge] != NO_RULE and spanned:
-                    above += (rule[edge],)
+                if used and spanned:
+                    above += (used,)
                 for child in filter(None, (right[edge], left[edge])):
                     agenda = child, above if width[child] == spanned else (), agenda
                 rank, done = 0, ((node, edge), done)
@@ -152,10 +152,10 @@ class Parses:
 
     def _options(self, node: int) -> list[tuple[float, int]]:
         """The edges of a node with the bits of the best parse through each, its choice first."""
-        offsets, _, left, right = (each.data for each in self.forest.graph)
-        bits, best, chosen = self.bits.data, self.best.data, int(self.choice[node])
+        offsets, rule, left, right = self.forest.graph
+        bits, best, chosen = self.bits, self.best, self.choice[node]
         others = [
-            (bits[edge] + best[left[edge]] + best[right[edge]], edge)
+            (bits[rule[edge]] + best[left[edge]] + best[right[edge]], edge)
             for edge in range(offsets[node], offsets[node + 1])
             if edge != chosen
         ]
@@ -163,21 +163,18 @@ class Parses:
 
     def shares(self, groups: Sequence[Collection[int]]) -> list[float]:
         """For each group of rules, the probability of all the parses that use any of them."""
-        forest, graph, inside = self.forest, self.forest.graph, self.inside
-        below = self.bits + inside[graph.left] + inside[graph.right]
-        chance = np.exp2(np.repeat(inside, np.diff(graph.offsets)) - below)
-        shares = []
+        forest, shares = self.forest, list[float]()
         for first in range(0, len(groups), _MARKS_AT_ONCE):
             some = groups[first : first + _MARKS_AT_ONCE]
-            marked = np.zeros((forest.rules[-1] + 2, len(some)))
+            marks = len(some)
+            marked, held = floats(len(self.bits) * marks), floats((forest.root + 2) * marks)
             for mark, group in enumerate(some):
-                marked[1:, mark][list(group)] = 1
-            held = np.zeros((forest.root + 2, len(some)))
-            work = len(chance) * len(some) * self.sweeps / 5
-            forest.run(
-                work, kernels.spread, graph, forest.blocks, self.sweeps, chance, marked, held
-            )
-            shares += np.minimum(held[forest.root], 1).tolist()
+                for rule in group:
+                    marked[rule * marks + mark] = 1
+            work = len(forest.graph.rule) * marks * self.sweeps / 5
+            arrays = self.bits, self.inside, marked, held
+            forest.run(work, spread, forest.graph, forest.blocks, self.sweeps, *arrays)
+            shares += held[-2 * marks : -marks]
         return shares
 
 

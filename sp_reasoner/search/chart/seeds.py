@@ -1,25 +1,53 @@
 """What the chart proposes to the beam, under `sp61`."""
 
+from functools import partial
+from itertools import islice
+
 from sp_reasoner.corpus import Corpus, New
-from sp_reasoner.readings.scoring import Scored
+from sp_reasoner.readings.costs import Costs
+from sp_reasoner.readings.rules import Rule, few_linked_to, find_rules
 from sp_reasoner.search.chart.decoding import decode
-from sp_reasoner.search.chart.proposals import Sentence
-from sp_reasoner.search.chart.search import _parser_for
-from sp_reasoner.search.settings import Settings
+from sp_reasoner.search.chart.forest import Forest
+from sp_reasoner.search.chart.parser import Parser, build_parser, parser_of, parsers
+from sp_reasoner.search.chart.sentence import Sentence
+from sp_reasoner.search.chart.trees import Tree
+
+SEEDS = 10
+"""The parses proposed for each order of New, whatever `top` is: they decide probabilities."""
+_MANY_PATTERNS = 1_000
 
 
-def parses_for_beam(
-    corpus: Corpus, new: New, settings: Settings
-) -> tuple[list[Scored], tuple[int, ...]]:
-    """The best few parses, and the numbers of the patterns that cut across the rules."""
-    sentence = Sentence(_parser_for(corpus, new), corpus, new, settings, range(len(new.symbols)))
-    grammar = sentence.parser.grammar
-    if not grammar.rules:
-        return [], ()
-    if parses := sentence.full_parses():
-        seeds = parses.seeds
-    else:
-        one = decode(grammar, sentence.costs, settings.coding) or sentence.partial_parse()
-        seeds = [one] if one else []
-    most = settings.max_rows
-    return [s for s in seeds if not most or len(s.alignment.rows) <= most], grammar.crossing
+def parser_for(corpus: Corpus, new: New) -> Parser:
+    """A few rules among many unrelated patterns are found without reading the rest."""
+    many = len(corpus.patterns) > _MANY_PATTERNS and id(corpus) not in parsers
+    if many and (few := few_linked_to(corpus, new, 100)):
+        return build_parser(find_rules(corpus, few))
+    return parser_of(corpus)
+
+
+def whole_trees(sentence: Sentence, costs: Costs) -> list[Tree]:
+    """The best few full parses, or else the parse whose code is New."""
+    orders = [] if sentence.unknown else sentence.orders()[0]
+    trees = [tree for each in orders for tree in _best(each, each.full_parses(), costs, SEEDS)]
+    coded = None if trees else decode(sentence.parser.grammar, costs.corpus, costs.new)
+    return [coded] if coded else trees
+
+
+def partial_trees(sentence: Sentence, costs: Costs) -> list[Tree]:
+    """The tree of the known words that has the fewest faults."""
+    known = sentence.known_part()
+    return _best(known, known.repairs(), costs, 1) if known.positions else []
+
+
+def _best(sentence: Sentence, forest: Forest | None, costs: Costs, count: int) -> list[Tree]:
+    if forest is None:
+        return []
+    return list(islice(sentence.trees(forest.weighted(partial(_bits, costs))), count))
+
+
+def _bits(costs: Costs, rule: Rule, hangs: bool) -> float:
+    """V, which in a tree depends only on whether the row fills a slot."""
+    *opening, closing = map(costs.symbol_bits, rule.slot.symbols)
+    steps = 1 if rule.parts else rule.body - len(opening) + 1
+    implied = sum(opening) + closing * costs.gap_factor(steps**2)
+    return max(0.0, costs.pattern_bits(rule.pattern) - implied * hangs)

@@ -16,7 +16,7 @@ END_KEY
 [
   [ (j o, h n) ]
   [ (< !N !0 j o h n >)*300
-    (< !N !1 "New York" ')' don't ! >) * 1,500, (S N)
+    (< !N !1 "New York" ")" don't ! >) * 1,500, (S N)
   ]
 ]
 ~
@@ -32,6 +32,11 @@ def test_everything_that_a_file_can_hold():
         Pattern(["<", "N", "1", "New York", ")", "don't", "!", ">"], 1500, ids=(1, 2)),
         Pattern("S N", ids=()),
     )
+
+
+def test_an_apostrophe_is_a_symbol_and_no_quote():
+    corpus, [new] = parse_sp71(Text("[ [ (i t ' s j o ' s) ] [ (!1 i t ' s j o ' s)*3 ] ]"))
+    assert (new, corpus.patterns[0].symbols) == (tuple("it'sjo's"), tuple("1it'sjo's"))
 
 
 def test_with_no_marks_the_corpus_chooses_the_ids():
