@@ -16,6 +16,7 @@ _KINDS = {
     "knowledge": "Knowledge bases, for spr maxent",
     "networks": "Networks, for spr bayes",
     "tables": "Tables, for spr evaluate",
+    "sequences": "Raw text, for spr learn",
 }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from pci_bridge.cli.progress import Status
 from sp_reasoner.base.files import Source, protect_inputs
 from sp_reasoner.base.jobs import Progress
 from sp_reasoner.views.layout import Direction
@@ -25,10 +26,12 @@ def report(
     if out is not None:
         protect_inputs(out, inputs)
         result.save(out, direction)
-    if as_json:
-        print(json_line(result.to_json()))
-    else:
-        print(to_text(result.document(), _screen(direction)))
+    text = (
+        json_line(result.to_json()) if as_json else to_text(result.document(), _screen(direction))
+    )
+    if Status.current:  # a pager may be about to take the terminal
+        Status.current.end()
+    print(text)
 
 
 def _screen(direction: Direction | None) -> Screen:
@@ -40,18 +43,16 @@ def _screen(direction: Direction | None) -> Screen:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress | None]:
-    """A callback that draws a bar, if someone is there to see it."""
-    if not sys.stderr.isatty():
+    """A callback that turns the command's spinner into a bar, if someone is there to see it."""
+    if (status := Status.current) is None:
         yield None
         return
-    from rich import console, progress
 
-    # No refresh thread: worker processes may be forked while the bar is up.
-    with progress.Progress(
-        console=console.Console(stderr=True),
-        auto_refresh=False,
-        transient=True,
-        redirect_stdout=False,
-    ) as bar:
-        task = bar.add_task(label)
-        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+    def advance(done: int, total: int) -> None:
+        status.label, status.step = label.capitalize(), (done, total)
+
+    before = status.label, status.step
+    try:
+        yield advance
+    finally:
+        status.label, status.step = before

@@ -4,12 +4,12 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 from sp_reasoner.base.errors import InputError, Place, TooLarge
 from sp_reasoner.base.text import Text
 from sp_reasoner.formats.numbers import FREQUENCY_HINT, read_frequency
-from sp_reasoner.wordlist import Doubt, WordList
+from sp_reasoner.wordlist import Doubt, Unit, WordList
 
 WordFormat: TypeAlias = Literal["words", "letters", "tokens", "counts", "entries"]
 """`letters` and `tokens` name the symbols. Under `counts` a line's last number is its count, and
@@ -24,6 +24,7 @@ _NUMBER = re.compile(r"\(?[-+]?\.?[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?\)?")
 _GROUPED = re.compile(r"(?:^|[\s(])[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?\)?$")
 _COUNT_TITLE = re.compile(r"(?i)(?:\w+[ _])?(?:counts?|freqs?|frequency|occurrences)|n")
 _ENTRY_TITLE = re.compile(r"(?i)(?:word|term|token|name|phrase)s?|entry")
+_DIRECTIVE = re.compile(r'//:\s*\{\s*"unit"\s*:\s*"(letters|tokens)"\s*\}')
 _COMMENTS = "//", "# ", "#\t", "##"
 _EITHER = "use --format counts if such numbers are counts, or --format entries if they are not"
 _TITLES = "name the columns in a first line, calling the entries word and their counts count"
@@ -36,7 +37,9 @@ def parse_words(text: Text, format: WordFormat = "words") -> WordList:
     {'cat': 1201, 'dog': 1, "O'Brien": 3}
     """
     rows = text.content.split("\n")
-    kept = [at for at, row in enumerate(map(str.lstrip, rows)) if _is_entry(row)]
+    declared = _DIRECTIVE.fullmatch(rows[0].strip())
+    is_entry = _is_written_entry if declared else _is_entry
+    kept = [at for at, row in enumerate(map(str.lstrip, rows)) if is_entry(row)]
     if not kept:
         raise InputError("there are no words", "write one a line", Place(text.source))
     lines = [rows[at] for at in kept]
@@ -45,7 +48,11 @@ def parse_words(text: Text, format: WordFormat = "words") -> WordList:
         column = lines[line].rfind(part or lines[line].strip()) + 1
         return InputError(problem, hint, Place(text.source, kept[line] + 1, column or 1))
 
-    (entries, written), doubt = _columns(lines, format, refuse)
+    if declared:
+        (entries, written), doubt = _from_lines(lines), None
+        format = format if format in ("letters", "tokens") else cast(Unit, declared[1])
+    else:
+        (entries, written), doubt = _columns(lines, format, refuse)
     counts: dict[str, float] = {}
     for line, (entry, number) in enumerate(zip(entries, written, strict=True), -len(entries)):
         count = read_frequency(number.strip("()")) if number else 1
@@ -62,6 +69,20 @@ def parse_words(text: Text, format: WordFormat = "words") -> WordList:
     except TooLarge as error:
         place = Place(text.source, rows.index(max(lines, key=len)) + 1)
         raise TooLarge(error.problem, error.hint, place) from None
+
+
+def write_words(words: WordList) -> str:
+    r"""A file that reads back as this list, whatever its entries look like.
+
+    >>> write_words(WordList({"cat": 3, "#": 1}))
+    '//: {"unit": "letters"}\ncat\t3\n#\t1\n'
+    """
+    lines = (f"{entry}\t{count}\n" for entry, count in words.counts.items())
+    return f'//: {{"unit": "{words.unit}"}}\n' + "".join(lines)
+
+
+def _is_written_entry(row: str) -> bool:
+    return "\t" in row or _is_entry(row)
 
 
 def _is_entry(row: str) -> bool:

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from sp_reasoner.base.errors import InputError, TooLarge
 from sp_reasoner.base.text import Text
-from sp_reasoner.formats.words import parse_words
+from sp_reasoner.formats.words import parse_words, write_words
+from sp_reasoner.wordlist import WordList
 
 
 @pytest.mark.parametrize(
@@ -105,6 +106,19 @@ def test_any_text_gives_words_or_a_located_error(text):
         assert all(parse_words(Text(text)).spellings)
     except InputError as error:
         assert error.place  # noqa: PT017
+
+
+entries = st.text('a1 #/,;"(').filter(str.strip) | st.sampled_from(["word", "count"])
+
+
+@given(
+    st.dictionaries(entries, st.integers(1, 10**20) | st.floats(1e-9, 1e30), min_size=1),
+    st.sampled_from(["letters", "tokens"]),
+)
+def test_a_written_list_reads_back(counts, unit):
+    words = WordList(counts, unit)
+    read = parse_words(Text(write_words(words)))
+    assert (read.counts, read.unit, read.doubt) == (words.counts, unit, None)
 
 
 def test_an_entry_past_the_limit_is_located():
