@@ -18,6 +18,7 @@ from pci_bridge.bayes.variables import label, labels
 from pci_bridge.factors.elimination import TooWide
 from pci_bridge.formats import tables
 from pci_bridge.formats.bif import parse_bif
+from pci_bridge.formats.comparisons import thresholds
 from pci_bridge.formats.evidence import observation, parse_evidence, parse_questions
 from pci_bridge.logic.formulas import Formula, atoms
 from sp_reasoner.base.errors import InputError
@@ -53,26 +54,39 @@ def load_table(
     source: DataTable | Source,
     *,
     weights: str | None = None,
+    target: str | None = None,
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,
 ) -> DataTable:
-    """Read a CSV or ARFF file. A column named `probability` or `count` weighs the rows."""
-    if isinstance(source, DataTable):
-        return source
-    return tables.parse_table(read_text(locate(source, "tables"), encoding))
+    """Read a CSV or ARFF file.
+
+    `weights` names the column that weighs the rows, or is "none". By default a column does only
+    where that is certain, and never if it is the `target`.
+    """
+    if not isinstance(source, DataTable):
+        text = read_text(locate(source, "tables"), encoding)
+        return tables.parse_table(text, weights, target, memory_gb)
+    if weights is not None:
+        raise InputError("this table is loaded already", "give `weights` to load_table")
+    return source
 
 
-def parse_table(text: str | Text) -> DataTable:
+def parse_table(text: str | Text, *, weights: str | None = None) -> DataTable:
     r"""Read a table from a string in CSV or ARFF.
 
     >>> parse_table("rain;probability\nyes;0,25\nno;0,75").weights.tolist()
     [0.25, 0.75]
     """
-    return tables.parse_table(Text(text) if isinstance(text, str) else text)
+    return tables.parse_table(Text(text) if isinstance(text, str) else text, weights)
 
 
 def load_model(
-    source: Model, *, encoding: str = "utf-8", memory_gb: float = MEMORY_GB
+    source: Model,
+    *,
+    weights: str | None = None,
+    target: str | None = None,
+    encoding: str = "utf-8",
+    memory_gb: float = MEMORY_GB,
 ) -> Network | DataTable:
     """Read a network if the file ends in .bif, and otherwise a table."""
     if isinstance(source, Network | DataTable):
@@ -80,7 +94,7 @@ def load_model(
     path = locate(source, "networks", "tables")
     if path.suffix.lower() == ".bif":
         return load_network(path, encoding=encoding, memory_gb=memory_gb)
-    return load_table(path, encoding=encoding)
+    return load_table(path, weights=weights, target=target, encoding=encoding, memory_gb=memory_gb)
 
 
 def naive_bayes(
@@ -90,19 +104,24 @@ def naive_bayes(
     smoothing: float | None = None,
     ignore: Iterable[str] = (),
     bins: int | None = BINS,
+    weights: str | None = None,
+    questions: Iterable[str] = (),
     memory_gb: float = MEMORY_GB,
 ) -> Network:
     r"""Learn the network in which `target` is the cause of every other column.
 
     `smoothing` is added to each count of an effect: by default 1, or 0 in a table of
-    probabilities. A numeric effect is cut into `bins`, and evidence may give it as a number.
+    probabilities. A numeric effect is cut into bins, and evidence may give it as a number.
+    It is also cut wherever one of the `questions` to come, such as `age>=42`, compares it.
 
     >>> model = naive_bayes(parse_table("flu,fever\nyes,yes\nyes,yes\nno,no\nno,no"), "flu")
     >>> round(infer(model, {"fever": "yes"}).marginals["flu"]["yes"], 9)
     0.75
     """
-    table = load_table(table).without(labels(ignore))
+    table = load_table(table, weights=weights, target=target, memory_gb=memory_gb)
+    table = table.without(labels(ignore))
     binning = fit_binning(table, bins, target=target)
+    binning = binning.cut_at(thresholds(labels(questions), binning.cuts))
     if smoothing is None:
         smoothing = 0 if table.cases is None else 1
     network = naive.naive_bayes(binning.apply(table), target, smoothing, memory_gb=memory_gb)

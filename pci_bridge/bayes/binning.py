@@ -44,7 +44,7 @@ class Binning:
         """With these cuts too, in the columns that are binned."""
         cuts, reasons = dict(self.cuts), dict(self.reasons)
         for name, cut in more:
-            if name in cuts and cut not in cuts[name]:
+            if name in cuts and cut not in cuts[name] and abs(cut) < np.inf:
                 cuts[name] = tuple(sorted([*cuts[name], cut]))
                 reasons[name] = f"{self.reasons[name]}, and where the question cuts it"
         return evolve(self, cuts=cuts, reasons=reasons)
@@ -91,7 +91,7 @@ def fit_binning(
             continue
         rows = (codes >= 0) & (classes >= 0) & (weights > 0)
         values, counts = _tally(_values(column)[codes[rows]], classes[rows], weights[rows])
-        if _are_measurements(values, None if table.cases is None else counts.sum()):
+        if are_measurements(values, None if table.cases is None else counts.sum()):
             places, reasons[column.name] = _places(counts, bins or EQUAL_BINS, guide)
             ends = values.tolist()
             cuts[column.name] = tuple(cutting.roundest(*ends[at - 1 : at + 1]) for at in places)
@@ -114,7 +114,7 @@ def _tally(numbers: Floats, classes: Ints, weights: Floats) -> tuple[Floats, Flo
     return values, counts.reshape(-1, width).astype(float)
 
 
-def _are_measurements(values: Floats, cases: float | None) -> bool:
+def are_measurements(values: Floats, cases: float | None) -> bool:
     """Many numbers are. A few are if they seldom repeat, unless they are whole and close."""
     if len(values) > FEW_VALUES:
         return True

@@ -7,6 +7,7 @@ from math import isclose
 import numpy as np
 from attrs import cmp_using, evolve, field, frozen
 
+from pci_bridge.bayes.spellings import one_spelling
 from pci_bridge.bayes.variables import Column, label, look_up, positions_of, require_distinct
 from pci_bridge.factors.arrays import Floats, Ints
 from sp_reasoner.base.bins import MISSING as MISSING
@@ -50,16 +51,21 @@ class DataTable:
         rows: Iterable[Sequence[object]],
         weights: Iterable[float] | None = None,
     ) -> "DataTable":
-        """A table of plain values. None, NaN, "?" and "" are missing.
+        """A table of plain values. None, NaN, pandas' NA, "?" and "" are missing.
 
         >>> DataTable.from_rows(["sky", "wet"], [("sun", False), ("rain", None)]).codes.tolist()
         [[1, 0], [0, -1]]
         """
-        cells = [["" if each is None or each != each else label(each) for each in r] for r in rows]
+        cells = [list(map(_cell, row)) for row in rows]
         if not cells or not names or any(len(row) != len(names) for row in cells):
             raise InputError(f"a table needs rows of {len(names)} values", "check each row")
-        columns = [encode(*each) for each in zip(names, zip(*cells, strict=True), strict=True)]
-        return cls.from_columns(columns, None if weights is None else np.fromiter(weights, float))
+        columns, notes = [], []
+        for name, values in zip(names, zip(*cells, strict=True), strict=True):
+            spelt, said = one_spelling(name, values)
+            columns.append(encode(name, spelt))
+            notes += said
+        table = cls.from_columns(columns, None if weights is None else np.fromiter(weights, float))
+        return evolve(table, notes=tuple(notes))
 
     @classmethod
     def from_records(cls, records: Iterable[Mapping[str, object]]) -> "DataTable":
@@ -96,7 +102,7 @@ class DataTable:
         """The position of a column."""
         if name == self.weight_column and name not in self._positions:
             problem = f"the column {name!r} weighs the rows, so it is not a variable"
-            raise InputError(problem, "rename it in the file to make it one")
+            raise InputError(problem, "give --weights none to make it one")
         return look_up(label(name), self._positions, "column")
 
     def take(self, rows: Ints | Sequence[int]) -> "DataTable":
@@ -117,6 +123,13 @@ class DataTable:
         return evolve(self, columns=columns, codes=self.codes[:, kept])
 
 
+def _cell(value: object) -> str:
+    try:
+        return "" if value is None or value != value else label(value)
+    except TypeError:  # pandas' NA is neither equal nor unequal to itself
+        return ""
+
+
 def mark_missing(table: DataTable) -> DataTable:
     """The table with `?` as one more value of each column that has gaps."""
     columns, codes = list(table.columns), table.codes.copy()
@@ -129,9 +142,10 @@ def mark_missing(table: DataTable) -> DataTable:
 
 def encode(name: str, cells: Sequence[str], states: Sequence[str] = ()) -> tuple[Column, Ints]:
     """A column and its codes. Unless given, the states are sorted, whatever the rows' order."""
+    declared = positions_of(states)  # which may hold ? as a value
     if not states:
         seen = set(cells) - {"", MISSING}
         by_value = all(is_number(each) for each in seen)
         states = sorted(seen, key=lambda each: (by_value and float(each), each)) or [MISSING]
-    code = positions_of(states) | {"": -1, MISSING: -1}
+    code = positions_of(states) | {"": -1, MISSING: -1} | declared
     return Column(name, states), np.fromiter(map(code.__getitem__, cells), np.intp, len(cells))

@@ -5,10 +5,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pci_bridge.api.bayes import independence, infer, load_model, naive_bayes
-from pci_bridge.bayes.binning import BINS
 from pci_bridge.bayes.network import Network
 from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
 from pci_bridge.cli.output import report
+from pci_bridge.cli.table_options import Bins, Weights
 from pci_bridge.cli.translation_options import Ignore
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.files import locate
@@ -39,9 +39,8 @@ def command(
         float | None,
         Option(metavar="N", min=0, help="What naive Bayes adds to each count.  [default: 1]"),
     ] = None,
-    bins: Annotated[
-        int, Option(metavar="N", min=2, help="Bins for a numeric column, in naive Bayes.")
-    ] = BINS,
+    bins: Bins = None,
+    weights: Weights = None,
     ignore: Ignore = None,
     as_json: AsJson = False,
     out: Out = None,
@@ -50,28 +49,35 @@ def command(
 ) -> None:
     """Exact probabilities from a Bayesian network, a joint table or naive Bayes.
 
-    A table is a joint distribution: each row counts once, or as its column named `probability` or
-    `count` says. With --target it is training data for naive Bayes.
+    A table is a joint distribution: each row counts once, or as its column of --weights says.
+    With --target it is training data for naive Bayes.
 
     \b
       spr bayes toothache --given toothache=true
       spr bayes toothache --query "cavity or toothache" --query "cavity | catch"
       spr bayes toothache --independent "toothache, catch | cavity"
     """
-    if target is None and (smoothing is not None or bins != BINS):
+    if target is None and (smoothing is not None or bins is not None):
         raise InputError(
             "--smoothing and --bins are for naive Bayes", "name the class with --target"
         )
     if query and independent is not None:
         raise InputError("--query and --independent are separate questions", "ask one at a time")
     path = locate(model, "networks", "tables")
-    loaded = load_model(path, encoding=encoding, memory_gb=memory)
+    loaded = load_model(path, weights=weights, target=target, encoding=encoding, memory_gb=memory)
     if isinstance(loaded, Network):
-        if target is not None or ignore:
-            raise InputError("--target and --ignore are for tables", "ask a network with --query")
+        if target is not None or ignore or weights is not None:
+            problem = "--target, --ignore and --weights are for tables"
+            raise InputError(problem, "ask a network with --query")
     elif target is not None:
         loaded = naive_bayes(
-            loaded, target, smoothing=smoothing, ignore=ignore or (), bins=bins, memory_gb=memory
+            loaded,
+            target,
+            smoothing=smoothing,
+            ignore=ignore or (),
+            bins=bins,
+            questions=[*(given or ()), *(query or ())],
+            memory_gb=memory,
         )
     else:
         loaded = loaded.without(ignore or ())

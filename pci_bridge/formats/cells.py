@@ -1,112 +1,107 @@
-"""From the cells of a CSV or ARFF file to a table: numbers as people write them, and weights."""
+"""The cells of a table's file: gaps, errors and numbers, as people and programs write them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
-from math import isclose
 
-import numpy as np
 from attrs import evolve, frozen
 
-from pci_bridge.bayes.network import ROW_HINT, first_bad_row
-from pci_bridge.bayes.table import MISSING, DataTable, encode
-from pci_bridge.factors.arrays import Floats
-from sp_reasoner.base.bins import is_number
+from pci_bridge.bayes.binning import FEW_VALUES
+from pci_bridge.bayes.spellings import one_spelling
+from sp_reasoner.base.bins import MISSING, is_number
 from sp_reasoner.base.errors import InputError, Place
 
-_NO_NUMBER = {"", MISSING, "na", "n/a", "#n/a", "nan", "null"}
-_TOTALS = {"total", "totals", "grand total", "sum"}
-_TRUTHS = {"true", "false", "yes", "no"}
+QUOTED = "\0"
+"""Ends a cell that looks like a gap, but stood in quotes. No text holds this character."""
+GAP = r"NA|N/A|n/a|NaN|nan|NULL|null|<NA>|NaT|\\N"
+"""What R, pandas and databases write for no value."""
+_ERROR = r"#N/A|#[A-ZÀ-Ý/0_]+[!?]|#[¡¿][A-Z/0]+[!?]|#NV|#{3,}|Err:\d+"
+"""What a spreadsheet shows for a formula that failed."""
+is_gap = re.compile(rf"|\?|{GAP}|{_ERROR}").fullmatch
+_NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null"}
+_NO_MEASUREMENT = {"none", "missing", "unknown", "n.a.", "nil", ".", "-", "--", "–", "—"}
+
 _POINT = re.compile(r"[-+]?[1-9]\d{0,2}(?:[, ']\d{3})+(?:\.\d+)?")
 _COMMA = re.compile(r"[-+]?(?:\d*|[1-9]\d{0,2}(?:[. ']\d{3})+)(?:,\d+)?(?:[eE][-+]?\d+)?")
 _RATIO = re.compile(r"(\d{1,30})\s*/\s*([1-9]\d{0,30})|(\d{1,30}(?:[.,]\d{1,30})?)\s*%")
-_PROBABILITY = re.compile(r"probability|probabilities|prob|(?P<short>pr?)|pr?\(.*\)", re.IGNORECASE)
-_COUNT = re.compile(r"counts?|freq|frequency", re.IGNORECASE)
+PROBABILITY = re.compile(r"probabilit(?:y|ies)|prob|proportion|pr?\(.*\)", re.IGNORECASE)
+COUNT = re.compile(r"counts?|freq|frequency|frequencies|row weight", re.IGNORECASE)
 
 
 @frozen
 class Cells:
-    """One column of a file, with its states if the file declares them."""
+    """One column of a file, with its states if the file declares them. A gap is empty."""
 
     name: str
     values: Sequence[str]
     place: Callable[[int], Place]  # of the cell in this row
     states: Sequence[str] = ()
+    notes: Sequence[str] = ()
 
 
-def build_table(
-    columns: Sequence[Cells], source: str, notes: Sequence[str] = (), decimal_commas: bool = False
-) -> DataTable:
-    """The table of some columns, one of which may hold the rows' probabilities or counts."""
-    columns = [each if each.states else _plain(each, decimal_commas) for each in columns]
-    if _ends_in_totals(columns):
-        line = columns[0].place(len(columns[0].values) - 1).line
-        notes = [*notes, f"Line {line} is skipped as a row of totals."]
-        columns = [evolve(each, values=each.values[:-1]) for each in columns]
-    weighing = [each for each in columns if _is_weight(each)] if len(columns) > 1 else []
-    if len(weighing) > 1:
-        problem = f"both {weighing[0].name!r} and {weighing[1].name!r} could weigh the rows"
-        raise InputError(problem, "remove or rename one", weighing[1].place(0))
-    variables = [each for each in columns if each not in weighing]
-    coded = [encode(each.name, each.values, each.states) for each in variables]
-    table = DataTable.from_columns(coded, _weights(*weighing) if weighing else None, source)
-    name = weighing[0].name if weighing else None
-    if name:
-        notes = [*notes, f"The column {name!r} weighs the rows. Rename it if it is a variable."]
-    return evolve(table, notes=tuple(notes), weight_column=name)
-
-
-def _ends_in_totals(columns: Sequence[Cells]) -> bool:
-    """The last row says `Total`, and then holds either nothing or some column's sum."""
-
-    def adds_up(values: Sequence[str]) -> bool:
-        *parts, total = (_weight(each) or 0 for each in values)
-        return total > 0 and isclose(sum(parts), total, rel_tol=0.005)
-
-    first, *others = (each.values for each in columns)
-    if first[-1].lower().rstrip(":") not in _TOTALS or len(first) < 3 or not others:
-        return False
-    return not any(each[-1] for each in others) or any(map(adds_up, others))
-
-
-def _plain(cells: Cells, decimal_commas: bool) -> Cells:
-    """Numbers with decimal points and no grouping, and one spelling for `True` and `TRUE`."""
+def plain(cells: Cells, decimal_commas: bool = False) -> Cells:
+    """The column with its gaps empty, its numbers in one style, and one spelling for each value."""
     distinct = dict.fromkeys(cells.values)
-    if all(map(str.isdecimal, distinct)):
-        return cells
-    written = [each for each in distinct if each.lower() not in _NO_NUMBER]
-    spelling = {each.lower(): each for each in reversed(written)}
-    if spelling.keys() <= _TRUTHS and len(spelling) < len(written):
-        return evolve(cells, values=[spelling.get(each.lower(), each) for each in cells.values])
-    plain = _numbers(cells, written, decimal_commas)
-    return evolve(cells, values=[plain.get(each, "") for each in cells.values]) if plain else cells
+    bare = {each: each.removesuffix(QUOTED) for each in distinct if not is_gap(each)}
+    written = [each for each in bare if bare[each].lower() not in _NO_NUMBER]
+    measured = [each for each in written if each.lower() not in _NO_MEASUREMENT]
+    if len(measured) > FEW_VALUES or not all(map(str.isdecimal, measured)):
+        written = measured
+    read = read_numbers(cells, written, decimal_commas) or bare
+    notes = []
+    if gaps := [each for each in distinct if each not in read and each not in ("", MISSING)]:
+        listed = ", ".join(repr(each.removesuffix(QUOTED)) for each in gaps)
+        line = cells.place(cells.values.index(gaps[0])).line
+        quotable = read is bare and re.fullmatch(GAP, gaps[0])
+        otherwise = " If that is a value, put it in double quotes." if quotable else ""
+        notes.append(f"In {cells.name}, {listed} (line {line}) is read as missing.{otherwise}")
+    if kept := [read[each] for each in read if each.endswith(QUOTED)]:
+        notes.append(f"In {cells.name}, {kept[0]!r} is in quotes, so it is a value, not a gap.")
+    unchanged = all(read.get(each, "") == each for each in distinct)
+    values = cells.values if unchanged else [read.get(each, "") for each in cells.values]
+    values, spelt = one_spelling(cells.name, values)
+    return evolve(cells, values=values, notes=[*notes, *spelt])
 
 
-def _numbers(cells: Cells, written: Sequence[str], decimal_commas: bool) -> dict[str, str] | None:
+def is_no_number(text: str) -> bool:
+    """Whether this stands for a gap among measurements."""
+    return text.removesuffix(QUOTED).lower() in _NO_NUMBER | _NO_MEASUREMENT
+
+
+def read_numbers(
+    cells: Cells, written: Collection[str], decimal_commas: bool
+) -> dict[str, str] | None:
     """The plain form of each value, if all are numbers in one style.
 
     `decimal_commas` says that the file may be from a place where 1.500 means 1500.
     """
+    if all(each.isdecimal() and len(each) < 300 for each in written):
+        return {each: each for each in written}
     by_point, by_comma = _read_all(written, _with_point), _read_all(written, _with_comma)
     if not by_point or not by_comma:
         return by_point or by_comma
     for each in (each for each in written if by_point[each] != by_comma[each]):
-        if _PROBABILITY.fullmatch(cells.name):
+        if PROBABILITY.fullmatch(cells.name) or cells.name.lower() in ("p", "pr"):
             return by_comma if "," in each else by_point
-        if decimal_commas or ("," in each and not _COUNT.fullmatch(cells.name)):
+        if decimal_commas or ("," in each and not COUNT.fullmatch(cells.name)):
             problem = f"{each!r} in {cells.name!r} may be {by_point[each]} or {by_comma[each]}"
             hint = "write numbers with no thousands separator, and not with three decimals"
             raise InputError(problem, hint, cells.place(cells.values.index(each)))
     return by_point
 
 
-def _read_all(written: Sequence[str], read: Callable[[str], str]) -> dict[str, str] | None:
-    plain = {}
+def looks_numeric(text: str) -> bool:
+    """Whether this is a number in some style."""
+    return any(_read_all([text], read) for read in (_with_point, _with_comma))
+
+
+def _read_all(written: Collection[str], read: Callable[[str], str]) -> dict[str, str] | None:
+    numbers = {}
     for each in written:
-        plain[each] = read(each.replace("−", "-"))
-        if not is_number(plain[each]):
+        numbers[each] = read(each.replace("−", "-"))
+        if not is_number(numbers[each]):
             return None
-    return plain
+    return numbers
 
 
 def _with_point(text: str) -> str:
@@ -117,42 +112,9 @@ def _with_comma(text: str) -> str:
     return re.sub("[. ']", "", text).replace(",", ".") if _COMMA.fullmatch(text) else ""
 
 
-def _weight(text: str) -> float | None:
+def amount(text: str) -> float | None:
     """A number, a fraction such as 1/8, or a percentage."""
     if ratio := _RATIO.fullmatch(text):
         above, below = ratio[1] or ratio[3].replace(",", "."), ratio[2] or 100
         return float(Fraction(above) / int(below))
     return float(text) if is_number(text) else None
-
-
-def _is_weight(cells: Cells) -> bool:
-    """The name decides, unless the cells are words, or are truth values under a name like P."""
-    probability = _PROBABILITY.fullmatch(cells.name)
-    if cells.states or not (probability or _COUNT.fullmatch(cells.name)):
-        return False
-    numbers = {_weight(each.replace(",", ".")) for each in set(cells.values)} - {None}
-    if probability and probability["short"]:
-        return any(each is not None and 0 < each < 1 for each in numbers)
-    return bool(numbers) or not any(cells.values)
-
-
-def _weights(cells: Cells) -> Floats:
-    weights = np.empty(len(cells.values))
-    for row, text in enumerate(cells.values):
-        weight = _weight(text)
-        if weight is None or not 0 <= weight < 1e300:
-            problem = f"{text!r} is not a weight" if text else "this row has no weight"
-            hint = (
-                f"the column {cells.name!r} needs a number from 0 up in each row, all in one style"
-            )
-            raise InputError(problem, hint, cells.place(row))
-        weights[row] = weight
-    if not weights.any():
-        raise InputError(f"every {cells.name} is 0", "give some row a weight", cells.place(0))
-    if not _PROBABILITY.fullmatch(cells.name):
-        return weights
-    if bad := first_bad_row(weights[None]):
-        hint = f"{ROW_HINT}; for other weights, name the column 'count'"
-        raise InputError(f"the column {cells.name!r} {bad[1]}", hint, cells.place(0))
-    weights /= weights.sum()
-    return weights

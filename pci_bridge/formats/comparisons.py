@@ -1,7 +1,8 @@
 """Reads `age>=42` and `age=28` in a formula, where a variable's values are bins or numbers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from math import inf, nextafter
 
 from attrs import Factory, define
 
@@ -11,7 +12,7 @@ from sp_reasoner.base.bins import NUMBER, state_holding, states_where
 from sp_reasoner.base.errors import InputError
 
 _RELATION = re.compile(
-    rf"\s*(?P<sign>[=!]=|≠|[<>]=?|[=≤≥])\s*(?P<value>(?:<|>=|{NUMBER}\.\.)?{NUMBER})(?![\w./]|-\w)"
+    rf"\s*(?P<sign>[=!]=|≠|[<>]=?|[=≤≥])\s*(?P<value>(?:[<>]=?|{NUMBER}\.\.)?{NUMBER})(?![\w./]|-\w)"
 )
 _SAYS_EQUAL = {"=": True, "==": True, "!=": False, "≠": False}
 
@@ -54,3 +55,19 @@ class Comparisons:
 def _asserts(formula: Formula, part: Formula) -> bool:
     operands = formula.operands if isinstance(formula, And) else ()
     return formula is part or any(_asserts(each, part) for each in operands)
+
+
+def thresholds(texts: Iterable[str], names: Iterable[str]) -> list[tuple[str, float]]:
+    """The cuts that would make each comparison of these variables one of whole bins.
+
+    >>> thresholds(["ill | age>=42", "age > 60.5"], ["age"])
+    [('age', 42.0), ('age', 60.50000000000001)]
+    """
+    joined = "\n".join(texts)
+    return [
+        (name, float(number) if sign in ("<", ">=", "≥") else nextafter(float(number), inf))
+        for name in names
+        for sign, number in re.findall(
+            rf"(?<!\w){re.escape(name)}['\"]?\s*([<>]=?|[≤≥])\s*({NUMBER})", joined
+        )
+    ]

@@ -5,9 +5,9 @@ import re
 from pci_bridge.bayes.distribution import Distribution
 from pci_bridge.bayes.variables import look_up, positions_of
 from pci_bridge.formats.rcl import parse_formula, parse_query
-from pci_bridge.logic.formulas import TRUE, Atom, Formula, Is
+from pci_bridge.logic.formulas import TRUE, Atom, Formula, Is, disjunction, leaves
 from pci_bridge.logic.knowledge import Query
-from sp_reasoner.base.bins import state_holding
+from sp_reasoner.base.bins import MISSING, NUMBER, RELATION, is_number, state_holding, states_where
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.text import Text
 
@@ -19,17 +19,18 @@ def observation(model: Distribution, name: str, value: str) -> Is:
     """That a variable has a state. Where the states are bins, a number picks one."""
     variable = model.variables[model.index(name)]
     states = variable.states
-    if value not in states:
-        value = (
-            state_holding(states, value)
-            or states[look_up(value, positions_of(states), f"{name} state")]
-        )
-    return Is(Atom(variable.name), value)
+    state = value if value in states else state_holding(states, value)
+    if state is None and is_number(value) and all(map(is_number, set(states) - {MISSING})):
+        hint = f"compare it, as in {name}>={value}, or use one of {', '.join(states[:12])}"
+        raise InputError(f"{name} is never {value}", hint)
+    state = state or states[look_up(value, positions_of(states), f"{name} state")]
+    return Is(Atom(variable.name), state)
 
 
 def parse_evidence(text: Text, model: Distribution) -> Formula:
     """One observation, or a formula that is known to hold."""
-    return _plain_observation(text, model) or parse_formula(text, model.signature)
+    plain = _plain_observation(text, model) or _plain_comparison(text, model, observed=True)
+    return plain or parse_formula(text, model.signature)
 
 
 def parse_questions(text: Text, model: Distribution) -> dict[str, Query]:
@@ -39,13 +40,36 @@ def parse_questions(text: Text, model: Distribution) -> dict[str, Query]:
     """
     typed = text.content.strip()
     try:
-        plain = _plain_observation(text, model)
-        return {typed: Query(plain, TRUE) if plain else parse_query(text, model.signature)}
+        plain = _plain_observation(text, model) or _plain_comparison(text, model, observed=False)
+        query = Query(plain, TRUE) if plain else parse_query(text, model.signature)
+        return {typed + _bins_asked_for(typed, query): query}
     except InputError:
         if typed not in model.positions:
             raise
     states = model.variables[model.positions[typed]].states
     return {f"{typed}={state}": Query(Is(Atom(typed), state), TRUE) for state in states}
+
+
+def _bins_asked_for(typed: str, query: Query) -> str:
+    """The probability of `age=28` is that of its whole bin, so the question's name says so."""
+    asked = [each for each in leaves(query.consequent) if isinstance(each, Is)]
+    bins = [
+        f"{each.atom.predicate}={each.value}"
+        for each in asked
+        if not is_number(each.value) and each.value not in typed
+        if re.search(rf"{re.escape(each.atom.predicate)}['\"]?\s*[=!]?=\s*{NUMBER}", typed)
+    ]
+    return f" (as {', '.join(dict.fromkeys(bins))})" if bins else ""
+
+
+def _plain_comparison(text: Text, model: Distribution, observed: bool) -> Formula | None:
+    """A name such as `blood pressure` needs no quotes, when the text is one comparison."""
+    found = RELATION.fullmatch(text.content.strip())
+    if not found or (name := found["name"].strip()) not in model.positions:
+        return None
+    states = model.variables[model.positions[name]].states
+    chosen = states_where(name, states, found["sign"], found["number"], observed=observed)
+    return disjunction(Is(Atom(name), each) for each in chosen)
 
 
 def _plain_observation(text: Text, model: Distribution) -> Is | None:

@@ -1,23 +1,44 @@
-"""Writes a table as CSV, with its weights in a last column named `count`."""
+"""Writes a table as CSV, with its weights in a last column."""
+
+import re
+
+import numpy as np
+from attrs import evolve
 
 from pci_bridge.bayes.table import MISSING, DataTable
-from sp_reasoner.base.errors import InputError
+from pci_bridge.bayes.variables import require_distinct
+from pci_bridge.formats.cells import GAP, Cells
+from pci_bridge.formats.weights import ALWAYS_WEIGHTS, evident_weights
+from sp_reasoner.base.errors import InputError, Place
 from sp_reasoner.views.spreadsheet import to_csv
 
-_WEIGHT = "count"
+_LOOKS_LIKE_GAP = re.compile(rf'("(?:[^"]|"")*+")|(?<![^,\n])({GAP})(?![^,\n])')
 
 
 def write_table(table: DataTable) -> str:
     """Text that reads back as the same table."""
-    states = [(*column.states, MISSING) for column in table.columns]
-    records: list[dict[str, object]] = [
-        {name: own[code] for name, own, code in zip(table.names, states, row, strict=True)}
-        for row in table.codes.tolist()
+    columns = [
+        Cells(
+            column.name,
+            np.array([*column.states, MISSING], object)[codes].tolist(),
+            lambda _: Place(""),
+        )
+        for column, codes in zip(table.columns, table.codes.T, strict=True)
     ]
     if table.weights is not None:
-        if _WEIGHT in table.names:
-            problem = f"a variable is called {_WEIGHT!r}, as the column of weights has to be"
-            raise InputError(problem, "rename it, or write a .bif file")
-        for record, weight in zip(records, table.weights.tolist(), strict=True):
-            record[_WEIGHT] = int(weight) if weight.is_integer() else weight
-    return to_csv(records)
+        weights = [repr(each).removesuffix(".0") for each in table.weights.tolist()]
+        columns.append(evolve(columns[0], name="count", values=weights))
+        if "count" in table.names or not _ends_in_weights(columns):
+            columns[-1] = evolve(columns[-1], name=ALWAYS_WEIGHTS)
+    names = [each.name for each in columns]
+    require_distinct(names, "column")
+    rows = zip(*(each.values for each in columns), strict=True)
+    text = to_csv([dict(zip(names, row, strict=True)) for row in rows])
+    return _LOOKS_LIKE_GAP.sub(lambda found: found[1] or f'"{found[2]}"', text)
+
+
+def _ends_in_weights(columns: list[Cells]) -> bool:
+    try:
+        return evident_weights(columns, None) is columns[-1]
+    except InputError:
+        return False

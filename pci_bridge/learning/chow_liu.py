@@ -25,7 +25,7 @@ def chow_liu_parents(
     table: DataTable, target: int, memory_gb: float = MEMORY_GB
 ) -> dict[int, int | None]:
     """The parent of each attribute, with parents listed before their children."""
-    attributes = [index for index in range(len(table.columns)) if index != target]
+    attributes = sorted(set(range(len(table.columns))) - {target}, key=table.names.__getitem__)
     sizes = [len(table.columns[index].states) for index in attributes]
     needed = _BYTES_PER_COUNT * sum(sizes) * (sum(sizes) + _ROWS_AT_ONCE)
     work = f"counting the pairs of {sum(sizes):,} values"
@@ -35,7 +35,7 @@ def chow_liu_parents(
         table.codes[:, attributes], sizes, table.codes[:, target], weights
     )
     information[np.outer(sizes, sizes) * len(table.columns[target].states) > LARGEST_TABLE] = 0
-    # Rounding leaves ties to the order of the columns, and independent ones unlinked.
+    # Rounding leaves ties to the columns' names, as the root is, and independent ones unlinked.
     forest = heaviest_forest(information.round(_DECIMALS))
     return {attributes[child]: None if up < 0 else attributes[up] for child, up in forest.items()}
 

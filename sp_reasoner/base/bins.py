@@ -19,6 +19,7 @@ COMPARISONS |= {"≤": operator.le, "≥": operator.ge}
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 RELATION = re.compile(rf"(?P<name>[^=<>≤≥]+)(?P<sign>[<>]=?|[=≤≥])\s*(?P<number>{NUMBER})")
 """A name, then `=` or a comparison, then a number."""
+_LOWER_END = re.compile(rf"(?:>=|(?P<above>>))?(?P<number>{NUMBER})(?P<plus>\+)?(?:\.\.|$)")
 
 
 def is_number(text: str) -> bool:
@@ -34,17 +35,26 @@ def is_number(text: str) -> bool:
 
 
 def bin_labels(cuts: Sequence[float]) -> list[str]:
-    """The names of the bins between these cuts.
+    """The names of the bins between these cuts. `42+` is the first number above 42.
 
-    >>> bin_labels([30.0, 42.5])
-    ['<30', '30..42.5', '>=42.5']
+    >>> bin_labels([30.0, 42.5]), bin_labels([30.0, nextafter(42, inf)])
+    (['<30', '30..42.5', '>=42.5'], ['<30', '30..42+', '>42'])
     """
-    ends = list(map(_written, cuts))
-    return [f"<{ends[0]}", *(f"{low}..{high}" for low, high in pairwise(ends)), f">={ends[-1]}"]
+    middle = [f"{low}..{high}" for low, high in pairwise(map(_written, cuts))]
+    return [_below(cuts[0]), *middle, _from(cuts[-1])]
 
 
 def _written(cut: float) -> str:
-    return repr(cut).removesuffix(".0")
+    own, before = (repr(each).removesuffix(".0") for each in (cut, nextafter(cut, -inf)))
+    return f"{before}+" if len(before) < len(own) - 4 else own
+
+
+def _below(cut: float) -> str:
+    return f"<={end[:-1]}" if (end := _written(cut)).endswith("+") else f"<{end}"
+
+
+def _from(cut: float) -> str:
+    return f">{end[:-1]}" if (end := _written(cut)).endswith("+") else f">={end}"
 
 
 def cuts_of(states: Iterable[str]) -> tuple[float, ...]:
@@ -54,11 +64,14 @@ def cuts_of(states: Iterable[str]) -> tuple[float, ...]:
     ((30.0, 42.0), ())
     """
     states = set(states) - {MISSING}
-    ends = {end for state in states for end in state.lstrip("<>=").split("..")}
-    if not ends or not all(map(is_number, ends)):
-        return ()
-    cuts = tuple(sorted(map(float, ends)))
-    return cuts if states == set(bin_labels(cuts)) else ()
+    ends = [found for each in states if (found := _LOWER_END.match(each))]
+    cuts = sorted(
+        nextafter(float(end["number"]), inf)
+        if end["above"] or end["plus"]
+        else float(end["number"])
+        for end in ends
+    )
+    return tuple(cuts) if cuts and states == set(bin_labels(cuts)) else ()
 
 
 def state_holding(states: Collection[str], number: str) -> str | None:
@@ -105,8 +118,8 @@ def states_where(
     split = [label for label in touched if not all(ends[label])]
     if not split or (observed and len(touched) == 1):
         return touched
-    at, side = bisect_right(cuts, bound), ">=" if holds(inf, bound) else "<"
-    readings = [f"{name}{side}{_written(cut)}" for cut in cuts[max(at - 1, 0) : at + 1]]
+    at, side = bisect_right(cuts, bound), _from if holds(inf, bound) else _below
+    readings = [name + side(cut) for cut in cuts[max(at - 1, 0) : at + 1]]
     problem = f"{name}{sign}{number} takes only part of the bin {split[0]}"
     raise InputError(problem, f"write {' or '.join(readings)}, or ask the table with spr bayes")
 

@@ -1,5 +1,7 @@
 """A table as cases of a class: its rows, naive Bayes, and a tree of conditionals."""
 
+from collections.abc import Iterable
+
 from attrs import frozen
 
 from pci_bridge.bayes.binning import fit_binning
@@ -9,6 +11,7 @@ from pci_bridge.bayes.table import DataTable, mark_missing
 from pci_bridge.comparison.translation.choices import Choices
 from pci_bridge.comparison.translation.translated import Translated
 from pci_bridge.comparison.translation.tree import tree_knowledge
+from pci_bridge.formats.comparisons import thresholds
 from pci_bridge.learning.chow_liu import chow_liu_parents
 from pci_bridge.learning.preparation import describe_gaps, labelled_by
 from pci_bridge.logic.knowledge import KnowledgeBase
@@ -24,11 +27,15 @@ class Classified:
     memory_gb: float
 
     @classmethod
-    def of(cls, table: DataTable, choices: Choices) -> "Classified":
-        """The class is the last column, unless `choices` names another."""
+    def of(cls, table: DataTable, choices: Choices, questions: Iterable[str] = ()) -> "Classified":
+        """The class is the last column, unless `choices` names another.
+
+        A numeric column is also cut wherever one of the `questions` compares it with a number.
+        """
         table = table.without(choices.ignore)
         cases = labelled_by(table, choices.target or table.names[-1], choices.bins)
         binning = fit_binning(cases.table, choices.bins, target=cases.target)
+        binning = binning.cut_at(thresholds(questions, binning.cuts))
         notes = (*cases.notes, *binning.describe(), *describe_gaps(cases.table))
         return cls(mark_missing(binning.apply(cases.table)), cases.target, notes, choices.memory_gb)
 

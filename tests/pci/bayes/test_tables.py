@@ -62,7 +62,7 @@ def test_files_as_people_save_them(text):
         JOINT.replace(",", ";").replace(".", ","),
         JOINT.replace("0.125", "1/8").replace("0.375", "37.5%"),
         JOINT + "Total,,1\n",
-        "Count,a,b\n1,x,x\n3,x,y\n2,y,y\n2,y,y\n",
+        "a,b,Count\nx,x,1\nx,y,3\ny,y,4\n",
         'a,b,count\nx,x,"250,000"\nx,y,"750,000"\ny,y,"1,000,000"\n',
         "a,b\nx,x\n" + "x,y\n" * 3 + "y,y\n" * 4,
     ],
