@@ -1,19 +1,18 @@
-"""Best-match retrieval beside rapidfuzz and symspellpy, large pattern files, and bags."""
+"""Word lists beside rapidfuzz and symspellpy, and a large pattern file."""
 
 import random
+import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from rapidfuzz import distance, fuzz, process
 from symspellpy import SymSpell, Verbosity
 
-from benchmarks.harness import DATA, SPR, Row, duration, seconds, whole_process, within
-from sp_reasoner.api import align, align_batch, best_words
-from sp_reasoner.base.files import read_text
-from sp_reasoner.corpus import Corpus
-from sp_reasoner.formats.words import parse_words
-from sp_reasoner.wordlist import WordList
+from benchmarks.harness import DATA, SPR, Row, duration, seconds, whole_process
+from sp_reasoner import WordList, align_batch, best_words, load_corpus
 
 WORDS = DATA / "spelling" / "words.txt"
 SCORERS = {
@@ -24,20 +23,42 @@ SCORERS = {
 
 Corrector = Callable[[str], str | None]
 
+# Each peer reads the list and the queries, and prints its one best word for each as JSON.
+_PEER = """
+import json, sys
+{setup}
+for query in open(sys.argv[2]).read().split():
+    print(json.dumps({{"new": query, "best": {best}}}))
+"""
+SYMSPELL = _PEER.format(
+    setup="from symspellpy import SymSpell, Verbosity\n"
+    "index = SymSpell(2); index.load_dictionary(sys.argv[1], 0, 1, separator=None)",
+    best="[(each.term, each.distance) for each in index.lookup(query, Verbosity.TOP, 2)]",
+)
+RAPIDFUZZ = _PEER.format(
+    setup="from rapidfuzz import fuzz, process\n"
+    "words = [line.split()[0] for line in open(sys.argv[1])]",
+    best="process.extractOne(query, words, scorer=fuzz.ratio)",
+)
+
 
 def run() -> Iterator[Row]:
-    words = parse_words(read_text(WORDS))
-    lines = read_text(DATA / "spelling" / "misspellings.tsv").content.splitlines()
+    words = load_corpus(WORDS, format="words")
+    lines = (DATA / "spelling" / "misspellings.tsv").read_text(encoding="utf-8").splitlines()
     pairs = [line.split("\t") for line in lines]
-    peers = _peers(words)
-    yield _accuracy(words, pairs[1::2], peers)  # the edit costs were chosen on the other half
-    plain = WordList(list(words.counts))
-    yield _accuracy(plain, pairs[1::2], _peers(plain), ", with no counts")
+    queries, held_out = [wrong for wrong, _ in pairs], pairs[1::2]  # these set no price
+    peers, plain = _peers(words), WordList(list(words.counts))
     with tempfile.TemporaryDirectory() as folder:
-        yield from _throughput(words, [wrong for wrong, _ in pairs], peers, Path(folder))
+        best_words(words, queries)  # so that numba's cache is filled
+        yield from _whole_processes(queries, Path(folder))
+        yield from _calls(words, queries, peers["symspellpy"])
+        yield _accuracy(words, held_out, peers, "held-out misspellings")
+        yield _calibration(words, held_out)
+        yield _accuracy(plain, held_out, _peers(plain), "held-out misspellings, with no counts")
+        yield _calibration(plain, held_out, ", with no counts")
+        yield _phrases()
+        yield _larger_list(words)
         yield _million_patterns(Path(folder))
-    yield _larger_list(words)
-    yield _bags()
 
 
 def _peers(words: WordList) -> dict[str, Corrector]:
@@ -56,7 +77,11 @@ def _peers(words: WordList) -> dict[str, Corrector]:
 
 
 def _accuracy(
-    words: WordList, pairs: Sequence[list[str]], peers: dict[str, Corrector], note: str = ""
+    words: WordList,
+    pairs: Sequence[list[str]],
+    peers: dict[str, Corrector],
+    what: str,
+    lead: int = 2,
 ) -> Row:
     queries, intended = zip(*pairs, strict=True)
 
@@ -66,39 +91,69 @@ def _accuracy(
     ours = percent(best_words(words, queries))
     theirs = {name: percent(list(map(correct, queries))) for name, correct in peers.items()}
     listed = ", ".join(f"{name} {value:.1f}%" for name, value in theirs.items())
-    work = f"Top-1 on {len(pairs):,} held-out misspellings{note}"
-    return Row(work, f"{ours:.1f}%", listed, "2 points above", ours >= max(theirs.values()) + 2)
+    target = f"{lead} points above" if lead else "level"
+    met = ours >= max(theirs.values()) + lead
+    return Row(f"Top-1 on {len(pairs):,} {what}", f"{ours:.1f}%", listed, target, met)
 
 
-def _throughput(
-    words: WordList, queries: list[str], peers: dict[str, Corrector], folder: Path
-) -> Iterator[Row]:
-    def rate(name: str, some: list[str]) -> float:
-        return len(some) / seconds(lambda: list(map(peers[name], some)), repeats=2)
+def _calibration(words: WordList, pairs: Sequence[list[str]], note: str = "") -> Row:
+    """The gap between the first word's probability and how often it is right, over ten bands."""
+    gaps: Counter[int] = Counter()
+    for result, (_, word) in zip(align_batch(words, [q for q, _ in pairs]), pairs, strict=True):
+        given = result.patterns[result.word]
+        gaps[min(int(10 * given), 9)] += given - (result.word == word)
+    error = sum(map(abs, gaps.values())) / len(pairs)
+    return Row(f"Calibration error on the same{note}", f"{error:.3f}", "", "0.03", error <= 0.03)
 
-    rapidfuzz = max(rate(f"rapidfuzz {name}", queries[::20]) for name in SCORERS)
-    symspell = rate("symspellpy", queries)
 
-    def row(work: str, ours: float) -> Row:
-        peer = f"rapidfuzz {rapidfuzz:,.0f}, symspellpy {symspell:,.0f}"
-        return Row(
-            f"Queries a second, {work}",
-            f"{ours:,.0f}",
-            peer,
-            "10x rapidfuzz",
-            ours >= 10 * rapidfuzz,
-        )
+def _phrases() -> Row:
+    """Utterances of two to four words, with one letter dropped, changed or swapped."""
+    lines = (DATA / "text" / "br-text.txt").read_text(encoding="utf-8").splitlines()
+    rng = random.Random(0)
+    phrases = rng.sample(sorted({each for each in lines if 1 <= each.count(" ") <= 3}), 2000)
+    pairs = []
+    for phrase in phrases[:200]:
+        at = rng.randrange(len(phrase) - 1)
+        one, two = phrase[at : at + 2]
+        typed = rng.choice([two, two + one, rng.choice("abcdefghijklmnopqrstuvwxyz") + two])
+        pairs.append([phrase[:at] + typed + phrase[at + 2 :], phrase])
+    entries = WordList(phrases)
+    return _accuracy(entries, pairs, _peers(entries), "typos in 2,000 phrases", lead=0)
 
-    yield row("`best_words`", len(queries) / seconds(lambda: best_words(words, queries)))
-    yield row("`align_batch`", len(queries) / seconds(lambda: align_batch(words, queries)))
-    command = SPR, "align", str(WORDS), "--format", "words"
-    for batch in queries, queries * 10:
-        (folder / "queries.txt").write_text("\n".join(batch), encoding="utf-8")
-        runs = [whole_process(*command, "--batch", str(folder / "queries.txt")) for _ in range(3)]
-        elapsed, _ = min(runs)
-        yield row(f"`--batch` of {len(batch):,}, whole process", len(batch) / elapsed)
-    elapsed, _ = whole_process(*command, "cmpuxtar")
-    yield Row(f"One query on {len(words.counts):,} words, whole process", duration(elapsed))
+
+def _whole_processes(queries: list[str], folder: Path) -> Iterator[Row]:
+    batch = folder / "queries.txt"
+    ours = SPR, "align", str(WORDS), "--format", "words", "--batch", str(batch)
+    symspell, rapidfuzz = (
+        (sys.executable, "-c", script, str(WORDS), str(batch)) for script in (SYMSPELL, RAPIDFUZZ)
+    )
+
+    def wait(command: Sequence[str], count: int, repeats: int = 2) -> float:
+        batch.write_text("\n".join((queries * 30)[:count]), encoding="utf-8")
+        return min(whole_process(*command)[0] for _ in range(repeats))
+
+    waits = {}
+    for count in 1, 3000, 63_000:
+        waits[count] = own, peer = wait(ours, count), wait(symspell, count)
+        theirs = {"symspellpy": peer}
+        if count <= 3000:
+            theirs["rapidfuzz"] = wait(rapidfuzz, count, repeats=2 if count == 1 else 1)
+        listed = ", ".join(f"{name} {duration(elapsed)}" for name, elapsed in theirs.items())
+        work = f"Correct {count:,} against 63,875 words, whole process"
+        yield Row(work, f"{duration(own)} ({min(theirs.values()) / own:.2g}x)", listed)
+    own, peer = (
+        (many - few) / 60_000 for few, many in zip(waits[3000], waits[63_000], strict=True)
+    )
+    figures = f"{own * 1e6:.0f} µs ({peer / own:.2g}x)", f"symspellpy {peer * 1e6:.0f} µs"
+    yield Row("Each further word of a `--batch`", *figures, "level", own <= peer)
+
+
+def _calls(words: WordList, queries: list[str], symspell: Corrector) -> Iterator[Row]:
+    peer = seconds(lambda: list(map(symspell, queries))) / len(queries)
+    for call in best_words, align_batch:
+        own = seconds(partial(call, words, queries)) / len(queries)
+        figures = f"{own * 1e6:.0f} µs ({peer / own:.2g}x)", f"symspellpy {peer * 1e6:.0f} µs"
+        yield Row(f"Each word of `{call.__name__}`, after loading", *figures)
 
 
 def _larger_list(words: WordList) -> Row:
@@ -128,10 +183,3 @@ def _million_patterns(folder: Path) -> Row:
     elapsed, peak = whole_process(SPR, "align", str(path), "unseen")
     work, ours = "Load 1,000,000 patterns, whole process", f"{duration(elapsed)}, {peak:.2f} GB"
     return Row(work, ours, target="30 s, 2 GB", met=elapsed <= 30 and peak <= 2)
-
-
-def _bags() -> Row:
-    rng, symbols = random.Random(0), [f"s{number}" for number in range(5000)]
-    corpus = Corpus([rng.sample(symbols, 4) for _ in range(20_000)])
-    elapsed = seconds(lambda: align(corpus, symbols[:6], unordered=True).to_json(), repeats=1)
-    return within("Unordered: 6 symbols against 20,000 linked bags, to the bound", elapsed, 5)

@@ -78,13 +78,15 @@ def protect_inputs(output: Source, inputs: Iterable[Source]) -> None:
             raise InputError(f"the output {target} is also an input", "choose another name")
 
 
-def write_file(output: Source, content: str | bytes) -> None:
-    """Write a whole file, or leave what was there."""
+def write_file(output: Source, content: str | bytes | Iterable[str]) -> None:
+    """Write a whole file, perhaps from a stream of pieces, or leave what was there."""
+    pieces = [content] if isinstance(content, str | bytes) else content
     path = Path(output).resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         try:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            with draft.open("wb") as file:
+                file.writelines(each.encode() if isinstance(each, str) else each for each in pieces)
             if path.exists():
                 draft.chmod(path.stat().st_mode)
             draft.replace(path)

@@ -22,6 +22,7 @@ _Refuse: TypeAlias = Callable[[int, str, str], InputError]
 
 _NUMBER = re.compile(r"\(?[-+]?\.?[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?\)?")
 _GROUPED = re.compile(r"(?:^|[\s(])[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?\)?$")
+_STRAY_COUNT = re.compile(r"[,;](?<=[^\W\d][,;])[0-9]+$", re.MULTILINE)
 _COUNT_TITLE = re.compile(r"(?i)(?:\w+[ _])?(?:counts?|freqs?|frequency|occurrences)|n")
 _ENTRY_TITLE = re.compile(r"(?i)(?:word|term|token|name|phrase)s?|entry")
 _DIRECTIVE = re.compile(r'//:\s*\{\s*"unit"\s*:\s*"(letters|tokens)"\s*\}')
@@ -129,6 +130,10 @@ def _doubt(
         raise refuse(
             0, "every line has a further column after a number", f"{_TITLES}; or {_EITHER}"
         )
+    if stray := _STRAY_COUNT.search("\n".join(lines)):
+        at = stray.string.count("\n", 0, stray.start())
+        hint = "give every line the same columns, or use --format entries to keep the lines whole"
+        raise refuse(at, f"{lines[at].strip()!r} may hold a count, or be one whole entry", hint)
     numbered = [at for at, number in enumerate(written) if number]
     if (
         not numbered

@@ -231,16 +231,19 @@ def _scan(
 
 def _gather(index: Index, queries: Queries, new: int, rules: Rules, work: Scratch) -> None:
     """Add New's candidates to `work`: the fewest misses first, and of those the nearest lengths."""
-    longest = len(index.first_of_length) - 2
-    centre = min(_length(queries.news, new), longest)
+    shortest, longest = 1, len(index.first_of_length) - 2
+    size = _length(queries.news, new)
     work.leaders[:] = _NO_LIMIT
     for missed in range(queries.feature_starts[new + 1] - queries.feature_starts[new]):
-        hopeful = False
-        for turn in range(2 * longest):
+        centre, low, high = max(shortest, min(size, longest)), longest + 1, 0
+        for turn in range(2 * max(longest - centre, centre - shortest) + 1):
             length = centre + (turn // 2 if turn % 2 == 0 else -(turn + 1) // 2)
-            if 0 < length <= longest:
-                hopeful |= _scan(index, queries, new, length, missed, rules, work)
-        if not hopeful or work.tally[STEPS_LEFT] <= 0:  # floors only grow with the misses
+            if shortest <= length <= longest and _scan(
+                index, queries, new, length, missed, rules, work
+            ):
+                low, high = min(low, length), max(high, length)
+        shortest, longest = low, high  # floors only grow with the misses
+        if shortest > longest or work.tally[STEPS_LEFT] <= 0:
             break
 
 

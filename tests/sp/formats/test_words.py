@@ -90,6 +90,7 @@ def test_a_number_that_may_be_part_of_a_name_is_noted():
         ("word,rank\ncat,1\ngo,2", "whether 'rank' holds the counts"),
         ("word,count\ncat,1\nParis, Texas,2", "3:1: .*more cells"),
         ("Windows 7\nWindows 10\nUbuntu", "1:1: 'Windows 7' may be .*--format entries"),
+        ("cat\ndog,12\nemu", "2:1: 'dog,12' may hold a count"),
         ("High Street\nRoute 66\nMill Lane", "2:1: 'Route 66' may be"),
         ("\n// none", "no words"),
     ],
