@@ -9,7 +9,7 @@ left sides are read first, and whatever is on the left of a rule is a nontermina
 import re
 from ast import literal_eval
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
@@ -74,7 +74,7 @@ def parse_grammar(text: Text) -> Corpus:
         problem = f"the start symbol {directive[1]!r} has no rule"
         raise InputError(problem, hint, text.place(directive.start(1)))
     _check_probabilities(text, productions)
-    return _as_patterns(productions, directive[1] if directive else productions[0].head)
+    return _as_patterns(productions, directive[1] if directive else productions[0].head, _unquoted)
 
 
 def _read_directive(text: Text, start: int, end: int) -> re.Match[str]:
@@ -149,7 +149,19 @@ def _written(head: str, body: list[str]) -> str:
     return " ".join([head, "->", *body])
 
 
-def _as_patterns(productions: list[_Production], start: str) -> Corpus:
+def grammar_corpus(rules: Iterable[tuple[str, Sequence[str], float]], start: str) -> Corpus:
+    """The patterns of rules given as head, body and weight. A terminal is any text in quotes.
+
+    >>> grammar_corpus([("S", ["'it's'", "S"], 3), ("S", [], 1)], "S").patterns[0].symbols
+    ('S', '0', "it's", 'S', '#S', '#S')
+    """
+    productions = [_Production(head, list(body), weight, 0) for head, body, weight in rules]
+    return _as_patterns(productions, start, lambda terminal: terminal[1:-1])
+
+
+def _as_patterns(
+    productions: list[_Production], start: str, unquoted: Callable[[str], str]
+) -> Corpus:
     """Terminals keep their spelling, to match New. Labels and IDs give way to them.
 
     A label takes a prime where it could be mistaken for something else: one spelled like a word,
@@ -157,7 +169,7 @@ def _as_patterns(productions: list[_Production], start: str) -> Corpus:
     """
     heads = {each.head for each in productions}
     tokens = {token for each in productions for token in each.body} - heads
-    symbols = {token: tuple(_unquoted(token).split()) for token in tokens if token[0] in _QUOTES}
+    symbols = {token: tuple(unquoted(token).split()) for token in tokens if token[0] in _QUOTES}
     words = {word for each in symbols.values() for word in each}
     taken = words | {"<", ">"}
     for token in *sorted(heads), *sorted(tokens - symbols.keys()):

@@ -8,6 +8,7 @@ import pytest
 from sp_reasoner.alignment import Alignment, Row
 from sp_reasoner.corpus import New, Pattern
 from sp_reasoner.readings.sp61.legality import broken_rule
+from sp_reasoner.search.beam.checks import broken_rule_quickly
 from tests.oracles.alignments import Layout, random_case
 
 
@@ -47,6 +48,7 @@ RADIO = ("quake alarm", "01"), ("alarm call", "13"), ("quake radio", "02")
 )
 def test_the_broken_rule_is_named(alignment, rule):
     assert broken_rule(alignment) == rule
+    assert rule == "built from New" or broken_rule_quickly(alignment) == rule
 
 
 def test_empty_rules_may_repeat():
@@ -57,7 +59,7 @@ def test_empty_rules_may_repeat():
     assert broken_rule(drawn("x", *filled, hits={0: 1}), empty_rules=True) is None
 
 
-def test_the_check_agrees_with_a_literal_reading_of_the_rules():
+def test_the_definition_its_fast_form_and_the_enumerator_agree():
     verdicts = []
     for random in map(Random, range(150)):
         old, pieces = random_case(random)
@@ -72,6 +74,8 @@ def test_the_check_agrees_with_a_literal_reading_of_the_rules():
                 column = layout.order().index
                 rows = tuple(Row(Pattern(p), tuple(map(column, row))) for p, row in layout.rows)
                 hits = tuple((name[1], column(name)) for name in layout.observed)
-                verdicts.append(broken_rule(Alignment(new, rows, hits)) is None)
+                alignment = Alignment(new, rows, hits)
+                verdicts.append(broken_rule(alignment) is None)
+                assert broken_rule_quickly(alignment) == broken_rule(alignment)
                 assert verdicts[-1] == bool(layout.legal_order())
     assert 0.1 < sum(verdicts) / len(verdicts) < 0.9

@@ -1,150 +1,139 @@
-"""Which alignments are legal. The rules are numbered as in docs/methods/sp.md."""
+"""Which alignments are legal: the six rules of docs/methods/sp.md, each as it is stated there.
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable
-from itertools import pairwise
+The beam uses a faster form of them, which the tests hold to this one.
+"""
 
-from sp_reasoner.alignment import Alignment
+from collections.abc import Iterable, Sequence
+from graphlib import CycleError, TopologicalSorter
+from itertools import combinations, groupby, pairwise, permutations, product
+
+from sp_reasoner.alignment import Alignment, Row
 
 
 def broken_rule(alignment: Alignment, *, empty_rules: bool = False) -> str | None:
     """The name of a rule that `alignment` breaks, or `None` if it is legal.
 
-    Rule 1 is about how an alignment is built, so only its outcome shows here: equal symbols in
-    each column, and no row adrift. `empty_rules` exempts rows that span nothing of New from rule 6.
+    `empty_rules` exempts the rows that span nothing of New from rule 6, as a grammar needs.
     """
-    if not _well_formed(alignment):
+    pairs = list(permutations(alignment.rows, 2))
+    if not built_from_new(alignment):
         return "built from New"
     if not keeps_order(alignment):
         return "no mismatch"
-    return broken_row_rule(alignment, empty_rules=empty_rules)
+    if not all(brackets_pair_up(*pair) for pair in pairs):
+        return "brackets pair up"
+    if any(self_match(*pair) for pair in pairs):
+        return "no self-match"
+    if any(redundant(*pair) for pair in pairs):
+        return "no redundant row"
+    if any(idle_repeat(*pair, alignment, empty_rules) for pair in pairs):
+        return "no idle repeats"
+    return None
 
 
-def broken_row_rule(alignment: Alignment, *, empty_rules: bool = False) -> str | None:
-    """Rules 2, 4, 5 and 6: all that is left to check where rows were merged in order."""
-    if len(alignment.rows) == 1:
-        return None
-    for name, holds in _ROW_RULES:
-        if not holds(alignment):
-            return name
-    return None if _no_idle_repeat(alignment, empty_rules) else "no idle repeats"
+def built_from_new(alignment: Alignment) -> bool:
+    """Rule 1, as far as its outcome shows: New is matched, and a column holds one symbol."""
+    cells = {(column, alignment.new.symbols[position]) for position, column in alignment.hits}
+    for row in alignment.rows:
+        cells.update(zip(row.columns, row.pattern.symbols, strict=True))
+    return bool(alignment.hits) and len(cells) == len(alignment.projection)
 
 
-def _well_formed(alignment: Alignment) -> bool:
-    projection, new = alignment.projection, alignment.new.symbols
-    return (
-        all(projection[column] == new[position] for position, column in alignment.hits)
-        and all(
-            projection[column] == alignment.rows[number].pattern.symbols[position]
-            for column, held in alignment.shared.items()
-            for number, position in held
-        )
-        and bool(alignment.hits)
+def self_match(row: Row, other: Row) -> bool:
+    """Against rule 2: a symbol shares a column with itself in another appearance of its pattern."""
+    return _repeats(row, other) and any(
+        mine == theirs for mine, theirs in zip(row.columns, other.columns, strict=True)
     )
 
 
 def keeps_order(alignment: Alignment) -> bool:
-    """Rule 3: the rows order the columns just as they are numbered, but for the one exception.
+    """Rule 3: the rows, New included, put every two columns in the order of their numbers.
 
-    The order is total exactly if each column is directly before the next in some row.
+    The exception: an observed column that ends each row in it may be unordered against an
+    unobserved one that joins rows, and then goes after it.
     """
     observed = [column for _, column in alignment.hits]
-    lines = [observed, *(row.columns for row in alignment.rows)]
-    links = {link for line in lines for link in pairwise(line)}
-    if any(left >= right for left, right in links) or not _pieces_in_order(alignment):
+    before = columns_before([observed, *(row.columns for row in alignment.rows)])
+    if before is None or not pieces_in_order(alignment):
         return False
-    if links.issuperset(pairwise(range(len(alignment.projection)))):
-        return True
-    going_on = {column for row in alignment.rows for column in row.columns[:-1]}
-    trailing = set(observed) - going_on
-    inferred = sum(1 << column for column in alignment.shared.keys() - observed)
+    trailing = set(observed).difference(*(row.columns[:-1] for row in alignment.rows))
+    inferred = alignment.shared.keys() - observed
     return all(
-        (before | inferred if column in trailing else before) & (every := (1 << column) - 1)
-        == every
-        for column, before in enumerate(columns_before(alignment))
+        right not in before[left]
+        and (left in before[right] or (left in inferred and right in trailing))
+        for left, right in combinations(sorted(before), 2)
     )
 
 
-def columns_before(alignment: Alignment) -> list[int]:
-    """For each column, a bit for every column that the rows and New put before it."""
-    lines = [[column for _, column in alignment.hits], *(row.columns for row in alignment.rows)]
-    before = [0] * len(alignment.projection)
-    for left, right in sorted(link for line in lines for link in pairwise(line)):
-        before[right] |= before[left] | 1 << left
+def columns_before(rows: Iterable[Sequence[int]]) -> dict[int, set[int]] | None:
+    """For each column, all that these rows put before it. `None` if they disagree.
+
+    >>> columns_before([[0, 1], [1, 2]]), columns_before([[0, 1], [1, 0]])
+    ({0: set(), 1: {0}, 2: {0, 1}}, None)
+    """
+    before: dict[int, set[int]] = {}
+    for row in rows:
+        for at, column in enumerate(row):
+            before.setdefault(column, set()).update(row[at - 1 : at] if at else ())
+    try:
+        for column in TopologicalSorter(before).static_order():
+            before[column].update(*[before[each] for each in before[column]])
+    except CycleError:
+        return None
     return before
 
 
-def _pieces_in_order(alignment: Alignment) -> bool:
+def pieces_in_order(alignment: Alignment) -> bool:
     """Each piece of New is matched from left to right, with no other piece in between."""
-    piece_of, finished = alignment.new.piece_of, set()
-    for (previous, _), (position, _) in pairwise(alignment.hits):
-        if piece_of[previous] != piece_of[position]:
-            finished.add(piece_of[previous])
-        elif previous >= position:
-            return False
-        if piece_of[position] in finished:
-            return False
-    return True
-
-
-def _no_self_match(alignment: Alignment) -> bool:
-    rows = alignment.rows
-    if len({row.pattern.symbols for row in rows}) == len(rows):
-        return True
-    return all(
-        len({(rows[number].pattern.symbols, position) for number, position in held}) == len(held)
-        for held in alignment.shared.values()
+    piece_of, positions = alignment.new.piece_of, [position for position, _ in alignment.hits]
+    runs = [piece for piece, _ in groupby(positions, piece_of.__getitem__)]
+    return len(set(runs)) == len(runs) and all(
+        left < right for left, right in pairwise(positions) if piece_of[left] == piece_of[right]
     )
 
 
-def _no_redundant_row(alignment: Alignment) -> bool:
-    rows, shared = alignment.rows, alignment.shared
-    return not any(
-        other != number and set(rows[other].columns).issuperset(row.columns)
-        for number, row in enumerate(rows)
-        if all(map(shared.__contains__, row.columns))
-        for other, _ in shared[row.columns[0]]
+def redundant(row: Row, other: Row) -> bool:
+    """Against rule 4: all the columns of a row belong to one other row."""
+    return set(row.columns) <= set(other.columns)
+
+
+def brackets_pair_up(row: Row, other: Row) -> bool:
+    """Rule 5: pairs share both ends or neither, `<` brings its label, and no ID is borrowed."""
+    ends_agree = all(
+        (row.columns[a] == other.columns[c]) == (row.columns[b] == other.columns[d])
+        for (a, b), (c, d) in product(row.pattern.brackets, other.pattern.brackets)
     )
-
-
-def _brackets_pair_up(alignment: Alignment) -> bool:
-    partner: dict[int, int] = {}
-    seconds: list[int] = []
-    for row in alignment.rows:
-        columns, pairs = row.columns, row.pattern.brackets
-        for opening, closing in pairs:
-            left, right = columns[opening], columns[closing]
-            if partner.setdefault(left, right) != right or partner.setdefault(right, left) != left:
-                return False
-        if pairs and pairs[-1] == (0, len(columns) - 1):
-            seconds += columns[row.pattern.head + 1 : row.pattern.head + 2]
-    return len(set(seconds)) == len(seconds)
-
-
-def _labels_follow_brackets(alignment: Alignment) -> bool:
-    rows, projection = alignment.rows, alignment.projection
-    return "<" not in projection or all(
-        len({rows[number].columns[position + 1 : position + 2] for number, position in held}) == 1
-        for column, held in alignment.shared.items()
-        if projection[column] == "<"
+    labels, other_labels = _labels(row), _labels(other)
+    labels_agree = all(
+        labels[column] == other_labels[column] for column in labels.keys() & other_labels
     )
+    return ends_agree and labels_agree and set(id_column(row)).isdisjoint(id_column(other))
 
 
-def _no_idle_repeat(alignment: Alignment, empty_rules: bool) -> bool:
-    observed = [column for _, column in alignment.hits]
-    spans = set()
-    for row in alignment.rows:
-        start, end = bisect_left(observed, row.columns[0]), bisect_right(observed, row.columns[-1])
-        span = row.pattern.symbols, start, end
-        if span in spans and not (empty_rules and start == end):
-            return False
-        spans.add(span)
-    return True
+def _labels(row: Row) -> dict[int, tuple[int, ...]]:
+    """For the column of each `<`, that of the symbol after it."""
+    opened = (at for at, symbol in enumerate(row.pattern.symbols) if symbol == "<")
+    return {row.columns[at]: row.columns[at + 1 : at + 2] for at in opened}
 
 
-_ROW_RULES: tuple[tuple[str, Callable[[Alignment], bool]], ...] = (
-    ("brackets pair up", _brackets_pair_up),
-    ("brackets pair up", _labels_follow_brackets),
-    ("no self-match", _no_self_match),
-    ("no redundant row", _no_redundant_row),
-)
+def id_column(row: Row) -> tuple[int, ...]:
+    """The column after the label, if the row ends by closing its first symbol."""
+    after, closed = row.pattern.head + 1, (0, len(row.columns) - 1) in row.pattern.brackets
+    return row.columns[after : after + 1] if closed else ()
+
+
+def idle_repeat(row: Row, other: Row, alignment: Alignment, empty_rules: bool) -> bool:
+    """Against rule 6: two appearances of one pattern span the same stretch of New."""
+
+    def stretch(each: Row) -> tuple[int, int]:
+        start = sum(column < each.columns[0] for _, column in alignment.hits)
+        return start, sum(column <= each.columns[-1] for _, column in alignment.hits)
+
+    if not _repeats(row, other):
+        return False
+    start, end = stretch(row)
+    return (start, end) == stretch(other) and not (empty_rules and start == end)
+
+
+def _repeats(row: Row, other: Row) -> bool:
+    return row.pattern.symbols == other.pattern.symbols

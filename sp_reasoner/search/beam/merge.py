@@ -15,7 +15,7 @@ from sp_reasoner.alignment import Alignment, Row
 from sp_reasoner.base.effort import Effort
 from sp_reasoner.corpus import Pattern
 from sp_reasoner.readings.costs import Costs
-from sp_reasoner.readings.sp61.legality import columns_before
+from sp_reasoner.search.beam.checks import bits_before
 
 SHARED, FRESH, NONE = -2, -1, -1
 
@@ -222,7 +222,7 @@ def other_orders(alignment: Alignment, most: int, effort: Effort) -> list[Alignm
 
     There is more than one only under the exception to rule 3, and a later row may settle on any.
     """
-    before = columns_before(alignment)
+    before = bits_before(alignment)
     orders: list[tuple[int, tuple[int, ...]]] = [(0, ())]
     for _ in before:
         effort.spent += len(orders) * len(before) // 4

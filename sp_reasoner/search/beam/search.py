@@ -10,7 +10,8 @@ from sp_reasoner.readings.costs import Costs
 from sp_reasoner.readings.reference import Found, split_reference
 from sp_reasoner.readings.rules import meets_rules
 from sp_reasoner.readings.scoring import Scored
-from sp_reasoner.readings.sp61.legality import broken_rule
+from sp_reasoner.search.beam.checks import broken_rule_quickly
+from sp_reasoner.search.beam.reasons import reasons
 from sp_reasoner.search.beam.stages import search_patterns
 from sp_reasoner.search.settings import Settings
 
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
 def search_sp61(corpus: Corpus, new: New, settings: Settings) -> Found:
     """The alignments of New with any ordered corpus, by the paper's rules."""
     search = _with_chart if meets_rules(corpus, new) else search_patterns
-    return search(corpus, new, settings)
+    found = search(corpus, new, settings)
+    why = reasons(found.reference, Costs(corpus, new, settings.cost_factor), settings)
+    return evolve(found, notes=[*found.notes, *why])
 
 
 def _with_chart(corpus: Corpus, new: New, settings: Settings) -> Found:
@@ -31,7 +34,7 @@ def _with_chart(corpus: Corpus, new: New, settings: Settings) -> Found:
     costs, parser = Costs(corpus, new, settings.cost_factor), seeds.parser_for(corpus, new)
     sentence = seeds.Sentence.of(parser, new, settings)
     trees = seeds.whole_trees(sentence, costs)
-    found = search_patterns(corpus, new, settings)
+    found = search_patterns(corpus, new, settings, brief=bool(trees))
     if trees and trees[0].is_code:
         found = evolve(found, notes=[f"New is the code of {trees[0].text}"])
     if found.complete:
@@ -41,7 +44,7 @@ def _with_chart(corpus: Corpus, new: New, settings: Settings) -> Found:
         tree.alignment
         for tree in proposed
         if len(tree.rules) <= (settings.max_rows or len(tree.rules))
-        and not broken_rule(tree.alignment, empty_rules=corpus.start is not None)
+        and not broken_rule_quickly(tree.alignment, empty_rules=corpus.start is not None)
     ]
     grown = search_patterns(corpus, new, settings, legal, parser.grammar.crossing)
     every = [*grown.reference, *grown.others, *found.reference, *found.others]

@@ -2,13 +2,15 @@
 
 The beam is a quota for each symbol of New, so that a weak alignment of an otherwise unexplained
 part survives. The stages are run with a narrow beam, then with wider ones, until nothing is
-dropped, or the reference set has settled, or the work allowed is spent.
+dropped, or the work allowed is spent, or the reference set has settled and leaves no known symbol
+of New unmatched.
 """
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from heapq import nsmallest
 from itertools import count, takewhile
+from math import fsum
 from operator import attrgetter
 
 from attrs import define, evolve
@@ -19,7 +21,7 @@ from sp_reasoner.corpus import Corpus, New, Pattern
 from sp_reasoner.readings.costs import Costs
 from sp_reasoner.readings.reference import PRUNED, Found, split_reference
 from sp_reasoner.readings.scoring import Scored, score
-from sp_reasoner.readings.sp61.legality import broken_row_rule, broken_rule
+from sp_reasoner.search.beam.checks import broken_row_rule, broken_rule_quickly
 from sp_reasoner.search.beam.leads import leads_to
 from sp_reasoner.search.beam.merge import Frame, Step, other_orders
 from sp_reasoner.search.beam.single import best_single_rows, relevant_patterns, single_rows_covering
@@ -41,11 +43,12 @@ def search_patterns(
     settings: Settings,
     seeds: Sequence[Alignment] = (),
     using: Collection[int] | None = None,
+    brief: bool = False,
 ) -> Found:
     """Search Old for alignments of New.
 
     `seeds` are legal alignments that another search proposes. With `using`, this search only adds
-    rows to them, from the patterns with those numbers.
+    rows to them, from the patterns with those numbers. `brief` allows a tenth of the usual work.
     """
     costs = Costs(corpus, new, settings.cost_factor)
     listed = max(OTHERS, settings.top or 0)
@@ -54,6 +57,8 @@ def search_patterns(
     singles = list(best_single_rows(ceilings, costs, settings.coding, listed, effort))
     roots = [] if settings.max_rows == 1 else _roots(ceilings, corpus, new)
     stages = _Stages(costs, settings, roots, seeds, using, singles)
+    if brief:
+        stages.hurry()
     complete = stages.widen()
     covered = stages.covered()
     if covered and using is None:
@@ -145,7 +150,9 @@ class _Stages:
             if self._run(quota, covered, self.work):
                 return True
             covered, state = self.covered(), self._state()
-            if beam is None and state == previous:
+            if self._all_matched() and self._goes_round():
+                self.hurry()
+            if beam is None and self._all_matched() and state == previous:
                 limit = max(LITTLE_WORK + 200 * state[1], 3 * self.effort.spent)
                 if self._run(16 * quota, covered, min(limit, self.work)):
                     return True
@@ -156,13 +163,32 @@ class _Stages:
             previous = state
         return False
 
+    def hurry(self) -> None:
+        """Allow a tenth of the work, unless a beam was asked for."""
+        if self.settings.beam is None:
+            self.work = min(self.work, WORK / 10)
+
     def advice(self) -> str:
         """How far to trust a pruned search, with a beam that is sure to search further."""
         wider = 10 * max(self.settings.beam or 0, WIDE)
         if self.effort.spent > 0.9 * self.work:
-            return f"It reached its bound on work, and --beam {wider} allows ten times as much."
+            return f"It reached its bound on work, and --beam {wider} allows far more."
         settled = "" if self.settings.beam else "Widening the beam had stopped adding any. "
         return f"{settled}--beam {wider} searches further."
+
+    def _all_matched(self) -> bool:
+        """Whether a member of the reference set matches every symbol that one could."""
+        if self.settings.focus:
+            return self._state()[1] > 0
+        new, known = self.costs.new, self.costs.corpus.holding
+        left = self.best.alignment.unexplained if self.best else new.symbols
+        return known.keys().isdisjoint(left)
+
+    def _goes_round(self) -> bool:
+        """Whether a member of the reference set repeats a pattern: then there may be no end."""
+        covered = self.covered()
+        members = (each.alignment.rows for each in self.found if each.alignment.covered == covered)
+        return any(len({id(row.pattern) for row in rows}) < len(rows) for rows in members)
 
     def _state(self) -> tuple[frozenset[int] | None, int]:
         """The reference set has settled when a wider beam leaves this unchanged."""
@@ -209,8 +235,8 @@ class _Stages:
                 pattern = costs.corpus.patterns[number]
                 for gain, steps in frame.merges(pattern, width, effort):
                     estimate = node.scored.cd + gain - costs.pattern_bits(pattern)
-                    estimate += self._promise(number, frame)
                     grown = covered.union([kind for _, kind in steps if kind >= 0])
+                    estimate += self._promise(number, grown)
                     loose = node.loose or frame.takes_exception(steps)
                     effort.spent += 5 + len(grown) // 16
                     yield _Offer(estimate, grown, frame, pattern, steps, loose)
@@ -222,12 +248,11 @@ class _Stages:
         ordered = sorted(sorted(usable), key=lambda number: -patterns[number].frequency)
         return sorted(ordered, key=self.leads.__contains__, reverse=True)
 
-    def _promise(self, number: int, frame: Frame) -> float:
-        """Half the worth of the best unmatched symbol of New that this pattern leads to."""
-        if number not in self.leads:
-            return 0.0
-        ahead = map(self.costs.symbol_bits, self.leads[number] & frame.unmatched)
-        return self.costs.cost_factor * max(ahead, default=0.0) / 2
+    def _promise(self, number: int, covered: frozenset[int]) -> float:
+        """Half the worth of the unmatched symbols of New that this pattern leads to."""
+        positions = self.costs.new.positions
+        ahead = [s for s in self.leads.get(number, ()) if not covered.issuperset(positions[s])]
+        return self.costs.cost_factor * fsum(map(self.costs.symbol_bits, ahead)) / 2
 
     def _keep(
         self, offers: list[_Offer], quota: int, covered: frozenset[int] | None
@@ -269,7 +294,7 @@ class _Stages:
         self.effort.spent += 50 + (3 if loose else 1) * sum(
             [len(row.columns) for row in alignment.rows]
         )
-        check = broken_rule if loose else broken_row_rule
+        check = broken_rule_quickly if loose else broken_row_rule
         if check(alignment, empty_rules=self.costs.corpus.start is not None):
             return None
         scored = score(alignment, self.costs, self.settings.coding)
