@@ -10,7 +10,7 @@ from sp_reasoner.views.document import Block, Bullets, Diagram, Paragraph, Secti
 from sp_reasoner.views.result import Json, Result
 
 Value: TypeAlias = int | float | str | None
-Status: TypeAlias = Literal["match", "misprint", "not-recoverable", "mismatch"]
+Status: TypeAlias = Literal["match", "misprint", "differs", "not-recoverable", "mismatch"]
 
 
 @frozen
@@ -28,7 +28,8 @@ class Check:
     """Values that a paper prints, as `corpora/published` records them.
 
     `read` is a path into a result, in which `*` stands for each key of `published`. A key in
-    `corrected` is a misprint. With `unrecoverable`, the paper does not print enough to compute it.
+    `corrected` is a misprint. A key in `ours` is a value that our method is known to give otherwise,
+    and is held to that. With `unrecoverable`, the paper does not print enough to compute it.
     """
 
     source: str
@@ -37,6 +38,7 @@ class Check:
     published: Value | Sequence[Value] | Mapping[str, Value]
     tolerance: float = 0.0
     corrected: Mapping[str, Value] | None = None
+    ours: Mapping[str, Value] | None = None
     unrecoverable: bool = False
     note: str = ""
 
@@ -59,6 +61,8 @@ class Check:
     def _status(self, key: str, published: Value, computed: Value) -> Status:
         if self.unrecoverable:
             return "not-recoverable"
+        if self.ours and key in self.ours:
+            return "differs" if self._agree(self.ours[key], computed) else "mismatch"
         if self._agree(published, computed):
             return "match"
         corrected = (self.corrected or {}).get(key)

@@ -21,7 +21,7 @@ from sp_reasoner.corpus import Corpus, Pattern
 _NAME = r"[\w/][\w/^<>-]*"
 _LINE = re.compile(
     r"""^[^\S\n]*+ ( [^#\n] (?: .* \\ [^\S\n]* \n )* .*
-                   | \#[ ]->[ ]['"]\S+['"] (?: [ ] \[ [^\]\n]* \] )? [^\S\n]* $  # the treebank's tag
+                   | \#[ ]->[ ]['"]\S+['"] (?: [ ] \[ [^\]\n]* \] )? [^\S\n]* $  # a treebank's tag
                    )""",
     re.MULTILINE | re.VERBOSE,
 )

@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from itertools import filterfalse, islice, product
 from operator import itemgetter
+from textwrap import shorten
 
 from attrs import evolve
 
@@ -18,7 +19,7 @@ from sp_reasoner.search.beam.checks import broken_rule_quickly
 from sp_reasoner.search.beam.merge import Frame
 from sp_reasoner.search.settings import Settings
 
-_NOTES = 3
+_NOTES = 2
 """The most patterns that are named."""
 _COMMON = 1_000
 """Sharing a symbol that more patterns than this hold does not make a pattern related."""
@@ -44,9 +45,9 @@ def reasons(reference: Sequence[Scored], costs: Costs, settings: Settings) -> It
         own = (row.pattern for row in best.rows_from_left() if symbol in row.pattern.symbols)
         pattern = next(own, None) or _likeliest(costs, holding[symbol])[0]
         named.add(pattern)
-        yield f"{symbol} is left over: [{pattern}] {_leaves_over(frame, pattern, left[symbol])}."
+        yield f"{symbol} is left over: {_named(pattern)} {_leaves_over(frame, pattern, left[symbol])}."
     for pattern in islice(_shut_out(frame, reference, named), _NOTES - len(named)):
-        yield f"[{pattern}] shares a symbol, but {_obstacle(frame, pattern, None)}."
+        yield f"{_named(pattern)} shares a symbol, but {_obstacle(frame, pattern, None)}."
 
 
 def _likeliest(costs: Costs, numbers: Iterable[int]) -> list[Pattern]:
@@ -54,19 +55,27 @@ def _likeliest(costs: Costs, numbers: Iterable[int]) -> list[Pattern]:
     return sorted(patterns, key=lambda each: (-each.frequency, each.symbols))
 
 
+def _named(pattern: Pattern) -> str:
+    return f"[{shorten(str(pattern), 50, placeholder=' …')}]"
+
+
 def _shut_out(frame: Frame, reference: Sequence[Scored], named: set[Pattern]) -> Iterator[Pattern]:
-    """The patterns in no member that share a symbol, but for rivals for a filled slot."""
+    """The patterns in no member that share an inferred symbol, the rarest symbols first.
+
+    The rivals of a row for its slot are not worth a note.
+    """
     best, holding = frame.alignment, frame.costs.corpus.holding
     used = {id(row.pattern) for each in reference for row in each.alignment.rows}
     filled = {row.pattern.symbols[row.pattern.head] for row in best.rows}
-    related = (holding[symbol] for symbol in frame.columns_of.keys() - {"<", ">"})
-    numbers = (number for each in related if len(each) <= _COMMON for number in each)
-    for pattern in _likeliest(frame.costs, numbers)[: 10 * _NOTES]:
+    inferred = frame.columns_of.keys() - {"<", ">", *best.new.symbols}
+    rare = sorted([(len(holding[s]), s) for s in inferred if len(holding[s]) <= _COMMON])
+    related = (each for _, symbol in rare for each in _likeliest(frame.costs, holding[symbol]))
+    unused = (each for each in related if id(each) not in used and each not in named)
+    for pattern in dict.fromkeys(islice(unused, 10 * _NOTES)):
         closed = (0, len(pattern.symbols) - 1) in pattern.brackets
         rival = closed and pattern.symbols[pattern.head] in filled
-        if not (rival or id(pattern) in used or pattern in named):
-            if all(map(_broken(frame), _joins(frame, pattern, None))):
-                yield pattern
+        if not rival and all(map(_broken(frame), _joins(frame, pattern, None))):
+            yield pattern
 
 
 def _leaves_over(frame: Frame, pattern: Pattern, position: int) -> str:
@@ -123,6 +132,10 @@ def _disorder(best: Alignment, pattern: Pattern, position: int | None) -> str | 
     if (before := columns_before(rows)) is None:
         return "New has its symbols in another order"
     for mine, theirs in product(columns, range(width)):
-        if mine != theirs and mine not in before[theirs] and theirs not in before[mine]:
+        if (
+            symbols[mine] != symbols[theirs]
+            and mine not in before[theirs]
+            and theirs not in before[mine]
+        ):
             return f"no row says whether {symbols[mine]} or {symbols[theirs]} comes first"
     return None

@@ -1,24 +1,26 @@
 import json
 import shlex
 import shutil
+from typing import get_args
 
 import pytest
 
 from pci_bridge.api import reproduce as module
 from pci_bridge.api.examples import examples
-from pci_bridge.comparison.published import Check
+from pci_bridge.comparison.published import Check, Status
 from sp_reasoner.base.files import CORPORA
 
 
 def test_only_the_known_misprints_differ(spr):
     outcome = spr("reproduce", "--json")
     items = json.loads(outcome.stdout)["items"]
-    sources = {status: set() for status in ("match", "misprint", "not-recoverable", "mismatch")}
+    sources = {status: set() for status in get_args(Status)}
     for item in items:
         sources[item["status"]].add(item["source"].partition(", ")[2])
     assert outcome.exit_code == 0
     assert sources["misprint"] == {"Table 2", "Table 4", "Table 7", "§5.2"}
-    assert sources["not-recoverable"] == {"Fig 5", "§5", "§6.1", "Fig 8", "Fig 9"}
+    assert sources["not-recoverable"] == {"Fig 5", "§5", "Fig 8", "Fig 9"}
+    assert sources["differs"] == {"§6.1"}
     assert not sources["mismatch"]
     assert all(item["computed"] is not None for item in items)
 
@@ -39,6 +41,12 @@ def test_a_changed_corpus_is_a_mismatch(spr, tmp_path, monkeypatch):
 def test_a_misprint_is_one_only_if_the_correction_is_computed(computed, status):
     check = Check("Table 1", "p", "p/*", [0.5], 0.01, corrected={"0": 0.7})
     assert [item.status for item in check.items("A paper", {"p": computed})] == [status]
+
+
+@pytest.mark.parametrize(("computed", "status"), [(0.7, "differs"), (0.6, "mismatch")])
+def test_a_known_difference_is_held_to_our_value(computed, status):
+    check = Check("§1", "p", "p/*", [0.5], 0.01, ours={"0": 0.7})
+    assert [item.status for item in check.items("A paper", {"p": [computed]})] == [status]
 
 
 @pytest.mark.parametrize("name", sorted({example.name for example in examples().files}))
