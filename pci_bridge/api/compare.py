@@ -4,19 +4,19 @@ import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from fractions import Fraction
-from pathlib import Path
 from typing import TypeAlias
 
 from attrs import evolve
 
 from pci_bridge.api.models import read_model
-from pci_bridge.bayes.binning import BINS
+from pci_bridge.api.scenarios import load_scenario
+from pci_bridge.api.scenarios import parse_scenario as parse_scenario
 from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import labels
-from pci_bridge.comparison import scenario_file
 from pci_bridge.comparison.arithmetic import calculate, decimal
-from pci_bridge.comparison.from_one_model import corpus_models, network_models, table_models
+from pci_bridge.comparison.from_corpus import corpus_models
+from pci_bridge.comparison.from_one_model import network_models, table_models
 from pci_bridge.comparison.from_scenario import scenario_models
 from pci_bridge.comparison.methods import Effort, Models, compare_models
 from pci_bridge.comparison.results import Comparison, Sweep
@@ -25,35 +25,12 @@ from pci_bridge.comparison.sweep import answers_at, is_logarithmic
 from pci_bridge.comparison.translation.choices import FOR_TABLES, FOR_WORLDS, WORLDS, Choices
 from pci_bridge.comparison.translation.routes import AnyModel
 from sp_reasoner.base.errors import InputError, Place
-from sp_reasoner.base.files import Source, bundled, locate, read_text
+from sp_reasoner.base.files import Source, bundled, locate
 from sp_reasoner.base.jobs import Progress, run_jobs
 from sp_reasoner.base.limits import MEMORY_GB
-from sp_reasoner.base.text import Text
 from sp_reasoner.corpus import Corpus
 
 Subject: TypeAlias = Scenario | Corpus | Network | DataTable | Source
-
-_FOLDERS = {"corpus": "patterns", "knowledge": "knowledge", "network": "networks"}
-
-
-def load_scenario(source: Scenario | Source, *, encoding: str = "utf-8") -> Scenario:
-    """Read a TOML scenario, and the models that it names."""
-    if isinstance(source, Scenario):
-        return source
-    path = locate(source, "scenarios")
-    return parse_scenario(read_text(path, encoding), folder=path.parent, encoding=encoding)
-
-
-def parse_scenario(text: str | Text, *, folder: Source = ".", encoding: str = "utf-8") -> Scenario:
-    """Read a scenario from a string. The files that it names are in `folder`, or bundled."""
-
-    def resolve(model: str, name: str) -> Text:
-        beside, examples = Path(folder, name), bundled(_FOLDERS[model])
-        is_example = name in examples and not beside.is_file()
-        return read_text(examples[name] if is_example else locate(beside), encoding)
-
-    text = Text(text, "<scenario>") if isinstance(text, str) else text
-    return scenario_file.parse_scenario(text, resolve)
 
 
 def compare(
@@ -63,7 +40,7 @@ def compare(
     *,
     target: str | None = None,
     ignore: Iterable[str] = (),
-    bins: int = BINS,
+    bins: int | None = None,
     parent_joints: bool = False,
     worlds: int = WORLDS,
     seed: int = 0,
@@ -153,7 +130,7 @@ def _asked(
     path = locate(subject, "patterns", "networks", "tables", "scenarios")
     if path.suffix.lower() == ".toml":
         return _translated(path.stem, _scenario(path, encoding), ask, given, choices)
-    model = read_model(path, None, encoding, choices.memory_gb)
+    model = read_model(path, None, encoding, choices)
     return evolve(_translated(path.stem, model, ask, given, choices), files=(str(path),))
 
 

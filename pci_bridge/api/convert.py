@@ -7,12 +7,12 @@ from pathlib import Path
 from attrs import asdict, frozen
 
 from pci_bridge.api.models import read_model
-from pci_bridge.bayes.binning import BINS
 from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import labels
 from pci_bridge.comparison.translation.choices import WORLDS, Choices
 from pci_bridge.comparison.translation.routes import ENDINGS, AnyModel, translate
+from pci_bridge.comparison.translation.translated import Translated
 from pci_bridge.formats.bif import write_bif
 from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.formats.table_writer import write_table
@@ -54,7 +54,11 @@ def convert(
     format: Format | None = None,
     target: str | None = None,
     ignore: Iterable[str] = (),
-    bins: int = BINS,
+    bins: int | None = None,
+    weights: str | None = None,
+    occasions: float | None = None,
+    unordered: bool = False,
+    cases: bool = False,
     parent_joints: bool = False,
     worlds: int = WORLDS,
     seed: int = 0,
@@ -67,25 +71,40 @@ def convert(
         raise InputError(
             f"cannot tell what to write to {output}", f"end it in {', '.join(ENDINGS)}"
         )
+    choices = Choices(
+        target,
+        labels(ignore),
+        bins,
+        parent_joints,
+        worlds,
+        seed,
+        memory_gb,
+        weights,
+        occasions,
+        unordered,
+        cases,
+    )
     if isinstance(source, str | os.PathLike):
         path = locate(source, "patterns", "knowledge", "networks", "tables")
         protect_inputs(output, [path])
-        source = read_model(path, format, encoding, memory_gb)
-    choices = Choices(target, labels(ignore), bins, parent_joints, worlds, seed, memory_gb)
+        source = read_model(path, format, encoding, choices)
     translated = translate(source, ending, choices)
-    text, content = _written(translated.model, list(map(visible, translated.assumptions)))
+    text, content = _written(translated)
     write_file(output, text)
     return Converted(str(output), content, translated.assumptions)
 
 
-def _written(model: AnyModel, comments: Sequence[str]) -> tuple[str, str]:
+def _written(translated: Translated[AnyModel]) -> tuple[str, str]:
     """The file's text, and a few words on what it holds."""
+    model, comments = translated.model, list(map(visible, translated.assumptions))
     match model:
         case Corpus():
             text = write_patterns(model) + "".join(f"// {each}\n" for each in comments)
             return text, f"{len(model.patterns):,} patterns"
         case KnowledgeBase():
-            return write_knowledge(model, comments), f"{len(model.conditionals):,} conditionals"
+            body = translated.written() if translated.written else write_knowledge(model)
+            text = "".join(f"# {each}\n" for each in comments) + body
+            return text, f"{len(model.conditionals):,} conditionals"
         case Network():
             return write_bif(model, comments), f"a network of {len(model.nodes):,} variables"
         case DataTable():

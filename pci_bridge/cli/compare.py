@@ -5,10 +5,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pci_bridge.api import compare as api
-from pci_bridge.bayes.binning import BINS
 from pci_bridge.cli.options import AsJson, Direction, Encoding, Jobs, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
-from pci_bridge.cli.translation_options import Bins, Ignore, ParentJoints, Seed, Target, Worlds
+from pci_bridge.cli.table_options import Bins
+from pci_bridge.cli.translation_options import (
+    Ignore,
+    ParentJoints,
+    Seed,
+    Target,
+    Worlds,
+)
 from pci_bridge.comparison.sweep import parse_sweep
 from pci_bridge.comparison.translation.choices import WORLDS, Choices
 from sp_reasoner.base.errors import InputError
@@ -41,7 +47,7 @@ def command(
     ] = None,
     target: Target = None,
     ignore: Ignore = None,
-    bins: Bins = BINS,
+    bins: Bins = None,
     parent_joints: ParentJoints = False,
     worlds: Worlds = WORLDS,
     seed: Seed = 0,

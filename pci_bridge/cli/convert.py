@@ -6,10 +6,19 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pci_bridge.api.convert import convert
-from pci_bridge.bayes.binning import BINS
 from pci_bridge.cli.options import AsJson, Encoding, Memory
 from pci_bridge.cli.output import report
-from pci_bridge.cli.translation_options import Bins, Ignore, ParentJoints, Seed, Target, Worlds
+from pci_bridge.cli.table_options import Bins, Weights
+from pci_bridge.cli.translation_options import (
+    Cases,
+    Ignore,
+    Occasions,
+    ParentJoints,
+    Seed,
+    Target,
+    Unordered,
+    Worlds,
+)
 from pci_bridge.comparison.translation.choices import WORLDS
 from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.formats.loading import Format
@@ -21,9 +30,13 @@ def command(
     format: Annotated[
         Format | None, Option(help="The format of a corpus whose ending does not say.")
     ] = None,
+    occasions: Occasions = None,
+    unordered: Unordered = False,
+    cases: Cases = False,
     target: Target = None,
     ignore: Ignore = None,
-    bins: Bins = BINS,
+    bins: Bins = None,
+    weights: Weights = None,
     parent_joints: ParentJoints = False,
     worlds: Worlds = WORLDS,
     seed: Seed = 0,
@@ -36,7 +49,7 @@ def command(
     \b
     Examples:
       spr convert telescope telescope.sp
-      spr convert smoke cases.rcl
+      spr convert explaining-away alarm.rcl --occasions 100000
       spr convert toothache worlds.sp
     """
     converted = convert(
@@ -46,6 +59,10 @@ def command(
         target=target,
         ignore=ignore or (),
         bins=bins,
+        weights=weights,
+        occasions=occasions,
+        unordered=unordered,
+        cases=cases,
         parent_joints=parent_joints,
         worlds=worlds,
         seed=seed,

@@ -4,11 +4,23 @@ from typing import Annotated
 
 from typer import Option
 
+Occasions = Annotated[
+    float | None,
+    Option(
+        metavar="N",
+        help="A pattern file counted N occasions, on which causes start independently and can meet.",
+    ),
+]
+Unordered = Annotated[
+    bool, Option("--unordered", help="A pattern leads on to every head that it holds.")
+]
+Cases = Annotated[
+    bool, Option("--cases", help="Each pattern is an occasion by itself, and nothing chains.")
+]
 Target = Annotated[str | None, Option(metavar="COLUMN", help="A table's class column.")]
 Ignore = Annotated[
     list[str] | None, Option(metavar="COLUMN", help="A column to leave out. Repeatable.")
 ]
-Bins = Annotated[int, Option(metavar="N", min=2, help="Bins for a table's numeric column.")]
 ParentJoints = Annotated[
     bool,
     Option(

@@ -11,60 +11,23 @@ from pci_bridge.bayes.distribution import Distribution
 from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.comparison.evaluation.copies import PRICE, noisy_copy_shares
-from pci_bridge.comparison.from_scenario import require_symbols
 from pci_bridge.comparison.methods import Models, Posed
 from pci_bridge.comparison.results import Figure
 from pci_bridge.comparison.scenario import Wording
 from pci_bridge.comparison.translation.choices import Choices
-from pci_bridge.comparison.translation.corpus import Cases, what_cases_lose
 from pci_bridge.comparison.translation.network import network_knowledge, network_worlds
 from pci_bridge.comparison.translation.rows import row_patterns, symbol
 from pci_bridge.comparison.translation.table import Classified
 from pci_bridge.comparison.translation.translated import Translated
 from pci_bridge.factors.formulas import conjuncts
 from pci_bridge.formats.evidence import parse_evidence, parse_questions
-from pci_bridge.logic.formulas import Atom, Formula, Is, conjunction
+from pci_bridge.logic.formulas import Is, conjunction
 from pci_bridge.logic.knowledge import Query
 from sp_reasoner.base.text import Text
-from sp_reasoner.corpus import Corpus, as_symbols
+from sp_reasoner.corpus import Corpus
 
 _ENOUGH_ROWS = 30
 """The share of fewer rows than this is marked as an estimate."""
-
-
-def corpus_models(
-    name: str, corpus: Corpus, ask: Sequence[str], given: tuple[str, ...], choices: Choices
-) -> Models:
-    """The corpus as it is, and read as exclusive cases for the other two."""
-    wordings = [Wording(each, given) for each in ask]
-    for wording in wordings:
-        require_symbols(wording, corpus)
-    pieces = list(map(as_symbols, given))
-    observed = [each for piece in pieces for each in piece]
-    remark = ""
-    if lost := what_cases_lose(corpus, pieces):
-        remark = f"Only SP answers: conditionals and a joint distribution would lose {lost}."
-    elif unknown := [each for each in observed if each not in corpus.holding]:
-        remark = f"Only SP answers: no case shows {unknown[0]!r}."
-    if remark:
-        questions = [Posed(each, each, None, None, remark) for each in wordings]
-        return Models(name, questions, Translated(corpus), None, None)
-    cases = Cases.of(corpus, choices.memory_gb, [*ask, *observed])
-    questions = [
-        Posed(
-            wording,
-            wording,
-            Query(Atom(wording.ask), conjunction(map(Atom, observed))),
-            Query(_yes(wording.ask), conjunction(map(_yes, observed))),
-        )
-        for wording in wordings
-    ]
-    as_it_is = Translated(corpus, ("The patterns are used as they are, and may chain.",))
-    return Models(name, questions, as_it_is, cases.knowledge(), cases.network())
-
-
-def _yes(name: str) -> Formula:
-    return Is(Atom(name), "yes")
 
 
 def network_models(

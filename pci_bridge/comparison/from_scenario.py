@@ -7,6 +7,8 @@ from fractions import Fraction
 from functools import partial
 from typing import TypeVar
 
+from attrs import evolve
+
 from pci_bridge.bayes.distribution import Distribution
 from pci_bridge.comparison.arithmetic import decimal
 from pci_bridge.comparison.methods import Models, Posed
@@ -16,7 +18,7 @@ from pci_bridge.formats.bif import parse_bif
 from pci_bridge.formats.evidence import parse_evidence
 from pci_bridge.formats.rcl import parse_formula, parse_knowledge
 from pci_bridge.logic.formulas import Formula, conjunction
-from pci_bridge.logic.knowledge import Query
+from pci_bridge.logic.knowledge import KnowledgeBase, Query
 from pci_bridge.logic.signature import Signature
 from sp_reasoner.base.errors import InputError, Place, did_you_mean
 from sp_reasoner.base.limits import MEMORY_GB
@@ -110,3 +112,12 @@ def require_symbols(wording: Wording, corpus: Corpus) -> None:
             name = " ".join(piece)
             hint = did_you_mean(name, corpus.holding, "name one symbol of its patterns")
             raise InputError(f"the corpus has no symbol {name!r}", hint)
+
+
+def scenario_knowledge(scenario: Scenario) -> Translated[KnowledgeBase]:
+    """A scenario's knowledge base, with its questions as the queries."""
+    models = scenario_models(evolve(scenario, corpus=None, network=None))
+    if models.knowledge is None:
+        raise InputError(f"the scenario {scenario.name!r} has no knowledge base", "add [knowledge]")
+    queries = [posed.maxent for posed in models.questions if posed.maxent]
+    return evolve(models.knowledge, model=evolve(models.knowledge.model, queries=queries))

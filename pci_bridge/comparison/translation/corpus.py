@@ -1,129 +1,114 @@
-"""A corpus read as exclusive cases: each occasion shows one pattern, and no other symbol."""
+"""A pattern file as conditionals, as a network, and as a table of its occasions."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from fractions import Fraction
+from collections.abc import Collection
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve
 
-from pci_bridge.bayes.network import Network, Node
+from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
-from pci_bridge.bayes.variables import Column
+from pci_bridge.comparison.translation.linked import Linked
+from pci_bridge.comparison.translation.network import network_worlds
+from pci_bridge.comparison.translation.process import Definition, Process
+from pci_bridge.comparison.translation.rules import knowledge_base, network_of, rules
 from pci_bridge.comparison.translation.translated import Translated
-from pci_bridge.factors.arrays import Ints
-from pci_bridge.logic.formulas import TRUE, Atom, Is, Not, disjunction
-from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
-from pci_bridge.logic.signature import Predicate, Signature
-from sp_reasoner.base.limits import require_memory
-from sp_reasoner.corpus import Corpus, Pattern, Symbols
+from pci_bridge.formats.rcl_writer import write_knowledge
+from pci_bridge.logic.formulas import TRUE, Atom, atoms
+from pci_bridge.logic.knowledge import KnowledgeBase, Query
+from sp_reasoner.corpus import Corpus
 
-_STATES = ("yes", "no")
-_NAMED_CASES = 100
-_BYTES_PER_CELL = 200  # as the text of a saved table or network
+FEW_HEADS = 12
+"""More heads than this have their draws merged, unless the result is for a person to read."""
+_FEW_JOINS = 12
+
+MEET = "--occasions N lets causes meet"
+NO_INDEPENDENCE = "The conditionals give each pattern's share, and do not say what is independent."
+INDEPENDENCE = "Given its head, a pattern is independent of all that it does not lead to."
 
 
-def what_cases_lose(corpus: Corpus, evidence: Sequence[Symbols] = ()) -> str | None:
-    """Why these patterns, or these pieces of evidence, are more than sets of symbols.
+def reading(linked: Linked) -> tuple[str, ...]:
+    """How the file was read, in sentences."""
+    model = linked.model
+    if model.cases:
+        patterns = "The patterns are exclusive cases: each is an occasion by itself."
+    else:
+        hosts = "holds" if model.unordered else "ends with, or has a slot for,"
+        patterns = f"A pattern leads on to the patterns whose head it {hosts.rstrip(',')}."
+    if linked.occasions:
+        patterns = patterns.replace("exclusive cases: each is an occasion by itself", "not chained")
+        starts = f"Causes start independently on each of {linked.occasions:,.12g} occasions."
+    else:
+        starts = f"Each of {linked.all_starts:,.12g} occasions has one first cause; {MEET}."
+    return patterns, starts, "A symbol is false on an occasion unless one of its patterns holds it."
 
-    >>> what_cases_lose(Corpus(["dog bites man", "man bites dog"]))
-    "order ('dog bites man' and 'man bites dog' have the same symbols)"
+
+def _process(linked: Linked, symbols: Collection[str] | None, entropy: bool) -> Process:
+    """For some symbols, or for all but those that only close a bracket."""
+    every = linked.model.corpus.holding
+    watched = symbols or [
+        s for s in every if s not in "<>" and not (s[0] == "#" and s[1:] in every)
+    ]
+    watches = {symbol: linked.holders(symbol) for symbol in watched or every}
+    merge = symbols is not None and len(linked.heads) > FEW_HEADS
+    process = Process(linked, watches, entropy=entropy, merge=merge)
+    if entropy and not merge and _joins(process) > _FEW_JOINS:
+        return Process(linked, watches, merge=True)
+    return process
+
+
+def _joins(process: Process) -> int:
+    """How many definitions join several variables. Each widens the junction tree."""
+    defined = (each for each in process.variables if isinstance(each, Definition))
+    return sum(len(atoms(*each.terms)) > 1 for each in defined)
+
+
+def _symbols(process: Process) -> list[str]:
+    held = process.linked.model.corpus.holding
+    return [each.name for each in process.signature.predicates if each.name in held]
+
+
+def corpus_knowledge(
+    corpus: Corpus, symbols: Collection[str] | None = None
+) -> Translated[KnowledgeBase]:
+    """All the conditionals, or those on which answers about some symbols depend.
+
+    >>> print(*corpus_knowledge(Corpus({"flu": 10, "flu fever": 8})).model.conditionals, sep="  ")
+    (flu)[1]  (fever | flu)[0.8]  (flu | fever)[1]
     """
-    seen: dict[frozenset[str], Pattern] = {}
-    for pattern in corpus.patterns:
-        symbols = frozenset(pattern.symbols)
-        if pattern.brackets:
-            return f"nesting ({_quoted(pattern)} has a slot or a closing symbol)"
-        if len(symbols) < len(pattern.symbols):
-            return f"order ({_quoted(pattern)} repeats a symbol)"
-        if (twin := seen.setdefault(symbols, pattern)) is not pattern:
-            return f"order ({_quoted(twin)} and {_quoted(pattern)} have the same symbols)"
-        for piece in evidence:
-            if len(piece) > 1 and symbols.issuperset(piece):
-                positions = list(map(pattern.symbols.index, piece))
-                if positions != sorted(positions):
-                    return f"order ({_quoted(pattern)} has the evidence in another order)"
-    return None
+    process = _process(Linked(corpus, symbols), symbols, entropy=True)
+    queries = [Query(Atom(symbol), TRUE) for symbol in _symbols(process)]
+    knowledge = evolve(knowledge_base(process), queries=queries)
+    return Translated(
+        knowledge, (*reading(process.linked), NO_INDEPENDENCE), lambda: _text(process)
+    )
 
 
-def _quoted(pattern: Pattern) -> str:
-    return repr(" ".join(pattern.symbols[:8]) + " …" * (len(pattern.symbols) > 8))
+def _text(process: Process) -> str:
+    """The conditionals of each variable as a paragraph, with every count's pattern beside it."""
+    paragraphs = ("".join(f"  {rule}\n" for rule in own) for own in rules(process))
+    return write_knowledge(KnowledgeBase(process.signature, ())) + "\n".join(paragraphs)
 
 
-@frozen
-class Cases:
-    """The frequency of each case, and which of the symbols of interest it shows."""
+def corpus_network(
+    corpus: Corpus, memory_gb: float, symbols: Collection[str] | None = None
+) -> Translated[Network]:
+    """The whole network, or the part on which answers about some symbols depend."""
+    process = _process(Linked(corpus, symbols), symbols, entropy=False)
+    return Translated(network_of(process, memory_gb), (*reading(process.linked), INDEPENDENCE))
 
-    frequencies: dict[str, Fraction]
-    showing: dict[str, list[int]]
-    memory_gb: float
 
-    @classmethod
-    def of(cls, corpus: Corpus, memory_gb: float, symbols: Sequence[str] | None = None) -> "Cases":
-        """Where only some symbols matter, many patterns are pooled by which of those they hold."""
-        showing: dict[str, list[int]] = {each: [] for each in symbols or corpus.holding}
-        pooled = symbols is not None and len(corpus.patterns) > _NAMED_CASES
-        totals: defaultdict[Symbols, float] = defaultdict(float)
-        for pattern in corpus.patterns:
-            held = tuple(sorted(showing.keys() & pattern.symbols)) if pooled else pattern.symbols
-            totals[held] += pattern.frequency
-        for case, held in enumerate(totals):
-            for symbol in showing.keys() & held:
-                showing[symbol].append(case)
-        named = {
-            f"{case}: {' '.join(held)}".strip(): Fraction(repr(total))
-            for case, (held, total) in enumerate(totals.items(), 1)
-        }
-        return cls(named, showing, memory_gb)
-
-    def knowledge(self) -> Translated[KnowledgeBase]:
-        """(case)[its share] for each case, and rules that say which cases show each symbol."""
-        variable, total = Atom(self._unused("case")), sum(self.frequencies.values())
-        cases = [Is(variable, name) for name in self.frequencies]
-        conditionals = [
-            Conditional(case, TRUE, self.frequencies[case.value] / total) for case in cases
-        ]
-        for symbol, showing in self.showing.items():
-            shown = disjunction(cases[each] for each in showing)
-            conditionals.append(Conditional(shown, Atom(symbol), 1))
-            if len(showing) < len(cases):
-                conditionals.append(Conditional(Not(shown), Not(Atom(symbol)), 1))
-            else:  # that rule's premise would be impossible
-                conditionals.append(Conditional(Atom(symbol), TRUE, 1))
-        predicates = [Predicate(variable.predicate, (), tuple(self.frequencies))]
-        signature = Signature((), predicates + [Predicate(symbol) for symbol in self.showing])
-        return Translated(KnowledgeBase(signature, conditionals), self._assumptions())
-
-    def network(self) -> Translated[Network]:
-        """The joint distribution, as a case that decides every symbol."""
-        case, weights = self._unused("case"), np.array(list(self.frequencies.values()), float)
-        nodes = [Node(case, self.frequencies, (), weights / weights.sum())] + [
-            Node(symbol, _STATES, (case,), np.eye(2)[codes])
-            for symbol, codes in zip(self.showing, self._codes().T, strict=True)
-        ]
-        return Translated(Network(nodes), self._assumptions())
-
-    def table(self) -> Translated[DataTable]:
-        """The joint distribution, as a row for each case."""
-        columns = tuple(Column(symbol, _STATES) for symbol in self.showing)
-        weights = np.array(list(self.frequencies.values()), float)
-        return Translated(DataTable(columns, self._codes(), weights), self._assumptions())
-
-    def _codes(self) -> Ints:
-        shape = len(self.frequencies), len(self.showing)
-        work = f"a joint distribution of {shape[0]:,} cases and {shape[1]:,} symbols"
-        require_memory(_BYTES_PER_CELL * shape[0] * shape[1], self.memory_gb, work)
-        codes = np.ones(shape, np.intp)
-        for column, showing in enumerate(self.showing.values()):
-            codes[showing, column] = 0
-        return codes
-
-    def _unused(self, name: str) -> str:
-        return self._unused(name + "_") if name in self.showing else name
-
-    def _assumptions(self) -> tuple[str, ...]:
-        total = float(sum(self.frequencies.values()))
-        return (
-            f"The patterns are exclusive cases: each of {total:,.12g} occasions shows exactly one.",
-            "A symbol that a pattern lacks is false in that case, and order means nothing.",
-        )
+def corpus_table(corpus: Corpus, worlds: int, seed: int, memory_gb: float) -> Translated[DataTable]:
+    """A row for each kind of occasion, and a column for each symbol."""
+    network = corpus_network(corpus, memory_gb)
+    worlds = max(worlds, len(corpus.patterns))
+    listed = network_worlds(network.model, worlds, seed, memory_gb)
+    hidden = [name for name in listed.model.names if name not in corpus.holding]
+    table = listed.model.without(hidden)
+    if table.weights is None:
+        return Translated(table, (*network.assumptions, *listed.assumptions))
+    total = corpus.occasions or Linked(corpus, ()).all_starts
+    counts = table.weights * (total / table.weights.sum())
+    whole = np.allclose(counts, counts.round(), rtol=1e-12, atol=0)
+    return Translated(
+        evolve(table, weights=counts.round() if whole else counts), network.assumptions
+    )
