@@ -9,6 +9,7 @@ from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.corpus import Corpus
 
 WORLDS = 20_000
+MEET = "--occasions N lets causes meet"
 FOR_TABLES = ("target", "ignore", "bins", "weights")
 FOR_PATTERNS = ("occasions", "unordered", "cases")
 FOR_WORLDS = ("worlds", "seed")

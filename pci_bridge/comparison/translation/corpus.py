@@ -7,6 +7,7 @@ from attrs import evolve
 
 from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
+from pci_bridge.comparison.translation.choices import MEET
 from pci_bridge.comparison.translation.linked import Linked
 from pci_bridge.comparison.translation.network import network_worlds
 from pci_bridge.comparison.translation.process import Definition, Process
@@ -21,7 +22,6 @@ FEW_HEADS = 12
 """More heads than this have their draws merged, unless the result is for a person to read."""
 _FEW_JOINS = 12
 
-MEET = "--occasions N lets causes meet"
 NO_INDEPENDENCE = "The conditionals give each pattern's share, and do not say what is independent."
 INDEPENDENCE = "Given its head, a pattern is independent of all that it does not lead to."
 
