@@ -1,6 +1,6 @@
 """Bayesian networks, joint tables and naive Bayes: load one, then ask it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import TypeAlias
 
@@ -8,19 +8,19 @@ from attrs import evolve
 
 from pci_bridge.bayes import naive
 from pci_bridge.bayes.binning import BINS, fit_binning
-from pci_bridge.bayes.distribution import Distribution, joint_distribution
+from pci_bridge.bayes.distribution import Distribution
 from pci_bridge.bayes.independence import measure_dependence
-from pci_bridge.bayes.inference import Conditioned, condition, written
+from pci_bridge.bayes.inference import written
 from pci_bridge.bayes.network import Network
+from pci_bridge.bayes.parts import condition_part, distribution_of, posterior
 from pci_bridge.bayes.results import Answer, Independence, Posterior
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import label, labels
-from pci_bridge.factors.elimination import TooWide
 from pci_bridge.formats import tables
 from pci_bridge.formats.bif import parse_bif
 from pci_bridge.formats.comparisons import thresholds
 from pci_bridge.formats.evidence import observation, parse_evidence, parse_questions
-from pci_bridge.logic.formulas import Formula, atoms
+from pci_bridge.logic.formulas import Formula
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.files import Source, locate, read_text
 from sp_reasoner.base.limits import MEMORY_GB
@@ -136,23 +136,20 @@ def infer(
     A query is a formula, or `formula | premise`. A network is compiled on first use, so load it
     once to ask it many times.
 
-    >>> posterior = infer("toothache", ["toothache"], ["cavity", "cavity | catch"])
-    >>> [round(answer.probability, 3) for answer in posterior.answers]
+    >>> found = infer("toothache", ["toothache"], ["cavity", "cavity | catch"])
+    >>> [round(answer.probability, 3) for answer in found.answers]
     [0.6, 0.871]
     """
     model = load_model(model, memory_gb=memory_gb)
-    prior = _distribution(model, memory_gb)
+    prior = distribution_of(model, memory_gb)
     evidence = _evidence(given, prior)
     texts = _texts(queries, "query")
     asked = [each for text in texts for each in parse_questions(text, prior).items()]
     needed = [atom.predicate for _, query in asked for atom in query.atoms]
-    try:
-        found, notes = condition(prior, evidence, memory_gb), prior.notes
-    except TooWide:
-        if not needed:
-            raise
-        found = _condition_part(model, evidence, needed, memory_gb)
-        notes = (*prior.notes, "The whole model is too large, so what cannot matter is left out.")
+    found, marginals = posterior(model, prior, evidence, needed, memory_gb)
+    notes = prior.notes
+    if len(marginals) < len(prior.variables):
+        notes = (*notes, "The whole model is too large, so what cannot matter is left out.")
     answers = [
         Answer(typed, found.probability(query.consequent, query.antecedent))
         for typed, query in asked
@@ -161,7 +158,7 @@ def infer(
         PurePath(prior.name).name,
         tuple(map(written, evidence)),
         found.log_evidence,
-        found.marginals(),
+        marginals,
         tuple(answers),
         notes,
     )
@@ -184,17 +181,11 @@ def independence(
     variables, conditions = labels(variables), labels(conditions)
     if len(variables) < 2:
         raise InputError("independence needs two variables or more", "write them like: a, b | c")
-    evidence = _evidence(given, _distribution(model, memory_gb))
-    found = _condition_part(model, evidence, [*variables, *conditions], memory_gb)
+    evidence = _evidence(given, distribution_of(model, memory_gb))
+    found = condition_part(model, evidence, [*variables, *conditions], memory_gb)
     dependence = measure_dependence(found, variables, conditions)
     name, shown = PurePath(found.prior.name).name, tuple(map(written, evidence))
     return Independence(name, shown, variables, conditions, dependence, found.prior.notes)
-
-
-def _distribution(model: Network | DataTable, memory_gb: float) -> Distribution:
-    return (
-        model.distribution if isinstance(model, Network) else joint_distribution(model, memory_gb)
-    )
 
 
 def _texts(texts: Iterable[str], kind: str) -> list[Text]:
@@ -205,12 +196,3 @@ def _evidence(given: Evidence, prior: Distribution) -> list[Formula]:
     if isinstance(given, Mapping):
         return [observation(prior, name, label(state)) for name, state in given.items()]
     return [parse_evidence(text, prior) for text in _texts(given, "given")]
-
-
-def _condition_part(
-    model: Network | DataTable, evidence: Sequence[Formula], names: Sequence[str], memory_gb: float
-) -> Conditioned:
-    """Condition only the part of a model that these variables and the evidence depend on."""
-    names = [*names, *(atom.predicate for atom in atoms(*evidence))]
-    part = model.ancestral(names) if isinstance(model, Network) else model.only(names)
-    return condition(_distribution(part, memory_gb), evidence, memory_gb)

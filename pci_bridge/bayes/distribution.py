@@ -1,6 +1,7 @@
 """A distribution over named variables as a product of factors: a network's, or a joint table's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from math import prod
 
@@ -10,7 +11,7 @@ from attrs import field, frozen
 from pci_bridge.bayes.table import MISSING, DataTable, mark_missing
 from pci_bridge.bayes.variables import Column, label, look_up, positions_of
 from pci_bridge.factors.arrays import Floats, log
-from pci_bridge.factors.elimination import BYTES_PER_ENTRY
+from pci_bridge.factors.elimination import BYTES_PER_ENTRY, TooWide
 from pci_bridge.factors.queries import Factor, compile_factors
 from pci_bridge.factors.tree import JunctionTree
 from pci_bridge.logic.formulas import Atom
@@ -18,6 +19,8 @@ from pci_bridge.logic.signature import Predicate, Signature
 from sp_reasoner.base.limits import MEMORY_GB, require_memory
 
 _SMALL_TABLE = 2**20
+ENTRIES_PER_VARIABLE = 2000
+"""Compiling a tree takes as long for each variable as a pass takes for this many entries."""
 
 
 @frozen(eq=False)
@@ -32,7 +35,7 @@ class Distribution:
     name: str
     notes: tuple[str, ...] = ()
     cases: float | None = None
-    _compiled: dict[float, tuple[JunctionTree, Floats]] = field(factory=dict, init=False)
+    _compiled: dict[float, tuple[JunctionTree, Floats] | None] = field(factory=dict, init=False)
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -55,11 +58,29 @@ class Distribution:
     def index(self, name: str) -> int:
         return look_up(label(name), self.positions, "variable")
 
-    def compiled(self, memory_gb: float) -> tuple[JunctionTree, Floats]:
-        """The junction tree and the cells of `factors`, made once for any number of queries."""
+    def compiled(self, memory_gb: float) -> tuple[JunctionTree, Floats] | None:
+        """The junction tree and the cells of `factors`, made once for any number of queries.
+
+        None if the tree is so large that it pays to make one for each question's evidence.
+        """
         if memory_gb not in self._compiled:
-            self._compiled[memory_gb] = compile_factors(self.factors, memory_gb)
+            entries = ENTRIES_PER_VARIABLE * (100 + len(self.variables))
+            self._compiled[memory_gb] = None
+            with suppress(TooWide):
+                budget = min(memory_gb, entries * BYTES_PER_ENTRY / 1e9)
+                self._compiled[memory_gb] = compile_factors(self.factors, budget)
         return self._compiled[memory_gb]
+
+    def observing(self, states: Mapping[int, int]) -> list[Factor]:
+        """The `factors` where these variables have these states. They then link no others."""
+        tables = [
+            Factor(
+                tuple(each for each in table.scope if each not in states),
+                table.log_table[(*(states.get(each, slice(None)) for each in table.scope), ...)],
+            )
+            for table in self.tables
+        ]
+        return self.factors[: len(self.variables)] + tables
 
 
 def joint_distribution(table: DataTable, memory_gb: float = MEMORY_GB) -> Distribution:

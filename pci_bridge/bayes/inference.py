@@ -12,7 +12,7 @@ from pci_bridge.bayes.network import Network
 from pci_bridge.factors.arrays import Floats
 from pci_bridge.factors.formulas import conjuncts, formula_factors, log_verified_and_falsified
 from pci_bridge.factors.propagation import Calibration, propagate
-from pci_bridge.factors.queries import calibrate
+from pci_bridge.factors.queries import calibrate, compile_factors
 from pci_bridge.logic.formulas import TRUE, And, Formula, Is, Not, atoms
 from pci_bridge.logic.tables import truth_table
 from sp_reasoner.base.errors import Inconsistent
@@ -96,13 +96,23 @@ def written(evidence: Formula) -> str:
     return f"({evidence})"
 
 
+def observed_states(prior: Distribution, evidence: Sequence[Formula]) -> dict[int, int]:
+    """The state of each variable that the evidence names outright."""
+    named = (each for each in conjuncts(And(tuple(evidence))) if isinstance(each, Is))
+    places = ((prior.atoms[each.atom], each.value) for each in named)
+    return {at: prior.variables[at].states.index(value) for at, value in places}
+
+
 def _calibrate(prior: Distribution, evidence: Sequence[Formula], memory_gb: float) -> Calibration:
     """Evidence about single variables goes into the compiled tree; any other needs a new one."""
-    tree, cells = prior.compiled(memory_gb)
+    tables = prior.factors
+    if not (compiled := prior.compiled(memory_gb)):
+        tables = prior.observing(observed_states(prior, evidence))
+    tree, cells = compiled or compile_factors(tables, memory_gb)
     formula, unused = And(tuple(evidence)), len(tree.cardinalities)
     factors = formula_factors(tree, formula, prior.atoms, prior.signature, unused)
     if any(len(factor.scope) != 1 for factor in factors):
-        return calibrate([*prior.factors, *factors], memory_gb)
+        return calibrate([*tables, *factors], memory_gb)
     cells = cells.copy()
     for factor in factors:
         tree.table(cells, factor.scope[0])[:] += factor.log_table

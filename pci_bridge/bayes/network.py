@@ -25,6 +25,12 @@ from sp_reasoner.base.errors import InputError
 ROW_HINT = "probabilities lie between 0 and 1, and sum to 1"
 _ROUNDING = 1e-14
 """A row that sums this near to 1 keeps its digits."""
+_FEW_ROWS = 20
+"""Plain Python checks this many faster than NumPy does."""
+
+
+def _is_distribution(row: list[float]) -> bool:
+    return abs(sum(row) - 1) <= _ROUNDING and min(row) >= 0
 
 
 def first_bad_row(rows: Floats) -> tuple[int, str] | None:
@@ -66,7 +72,7 @@ class Node(Column):
             problem = f"the rows of {self.name!r} do not have {len(self.states)} numbers"
             raise InputError(problem, "give a probability for each state")
         rows = self.table.reshape(-1, len(self.states))
-        if not all(abs(sum(row) - 1) <= _ROUNDING and min(row) >= 0 for row in rows.tolist()):
+        if len(rows) > _FEW_ROWS or not all(map(_is_distribution, rows.tolist())):
             if bad := first_bad_row(rows):
                 raise InputError(f"row {bad[0] + 1} of {self.name!r} {bad[1]}", ROW_HINT)
             sums = rows.sum(axis=1, keepdims=True)
@@ -95,12 +101,13 @@ class Network:
         if not self.nodes:
             raise InputError("the network has no variables", "declare at least one")
         require_distinct((node.name for node in self.nodes), "variable")
-        for node in self.nodes:
-            shape = tuple([len(self.nodes[each].states) for each in self.family(node)])
+        for node, family in zip(self.nodes, self.families, strict=True):
+            shape = tuple([len(self.nodes[each].states) for each in family])
             if node.table.shape != shape:
                 problem = f"the table of {node.name!r} has shape {node.table.shape}, not {shape}"
                 raise InputError(problem, "nest it by parent, with a row innermost")
-        if cycle := find_cycle(self.nodes):
+        in_order = all(max(family) == family[-1] not in family[:-1] for family in self.families)
+        if not in_order and (cycle := find_cycle(self.nodes)):
             raise InputError(f"the network has the cycle {' -> '.join(cycle)}", "remove one arc")
 
     @cached_property
@@ -117,24 +124,38 @@ class Network:
         return tuple([look_up(name, known, "variable") for name in (*node.parents, node.name)])
 
     @cached_property
+    def families(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(map(self.family, self.nodes))
+
+    @cached_property
     def order(self) -> tuple[int, ...]:
         """The positions of the nodes, parents first."""
-        parents = {at: self.family(node)[:-1] for at, node in enumerate(self.nodes)}
+        parents = {family[-1]: family[:-1] for family in self.families}
         return tuple(TopologicalSorter(parents).static_order())
 
     @cached_property
     def factors(self) -> tuple[Factor, ...]:
-        return tuple(Factor(self.family(node), log(node.table)) for node in self.nodes)
+        return tuple(map(Factor, self.families, (log(node.table) for node in self.nodes)))
 
     @cached_property
     def distribution(self) -> Distribution:
         """The form that inference takes. It keeps the compiled junction tree."""
         return Distribution(self.nodes, self.factors, self.name, self.notes)
 
+    def ancestors(self, positions: Iterable[int]) -> set[int]:
+        """These nodes and all above them, which is all that their probabilities depend on."""
+        found, waiting = set[int](), list(positions)
+        while waiting:
+            if (at := waiting.pop()) not in found:
+                found.add(at)
+                waiting += self.families[at][:-1]
+        return found
+
+    def part(self, positions: Iterable[int]) -> "Network":
+        """These nodes, which hold their own ancestors."""
+        kept = [self.nodes[at] for at in sorted(positions)]
+        return self if len(kept) == len(self.nodes) else evolve(self, nodes=kept)
+
     def ancestral(self, names: Iterable[str]) -> "Network":
-        """These nodes and their ancestors, which is all that their probabilities depend on."""
-        kept = set(map(self.index, names))
-        for at in reversed(self.order):
-            if at in kept:
-                kept.update(self.family(self.nodes[at]))
-        return evolve(self, nodes=[self.nodes[at] for at in sorted(kept)])
+        """The network of these variables and their ancestors."""
+        return self.part(self.ancestors(map(self.index, names)))

@@ -90,11 +90,6 @@ def _max_product(tree: JunctionTree, log_cells: Floats) -> Floats:
     return cells
 
 
-def best_score(tree: JunctionTree, log_cells: Floats) -> float:
-    """The greatest sum of cells that any world has."""
-    return float(_max_product(tree, log_cells)[tree.totals].sum())
-
-
 def best_cells(tree: JunctionTree, log_cells: Floats) -> Floats:
     """For each cell, the greatest sum of a world that has it: -inf where there is none."""
     cells = _max_product(tree, log_cells)

@@ -1,4 +1,5 @@
 import pickle
+from itertools import combinations
 from math import log
 
 import numpy as np
@@ -24,7 +25,11 @@ def as_table(weighted):
 
 
 @pytest.mark.parametrize("seed", range(80))
-def test_formulas_and_evidence_match_enumeration(seed):
+@pytest.mark.parametrize("in_parts", [False, True])
+def test_formulas_and_evidence_match_enumeration(seed, in_parts, monkeypatch):
+    if in_parts:  # as if trees cost nothing to make
+        monkeypatch.setattr("pci_bridge.bayes.distribution.ENTRIES_PER_VARIABLE", 0)
+        monkeypatch.setattr("pci_bridge.bayes.parts.ENTRIES_PER_VARIABLE", 0)
     random = np.random.default_rng(seed)
     network = oracle.random_network(random)
     weighted = oracle.worlds(network)
@@ -132,16 +137,29 @@ def test_a_sample_gets_a_g_test():
     assert found.dependence.p_value == approx(expected.pvalue)
 
 
-def test_a_network_that_is_too_large_still_answers_about_a_part():
-    roots = [Node(f"r{at}", YES_NO, [], [0.25, 0.75]) for at in range(30)]
+def every_pair(count):
+    roots = [Node(f"r{at}", YES_NO, [], [0.25, 0.75]) for at in range(count)]
     both = [[[1, 0], [0, 1]], [[0, 1], [0, 1]]]
-    pairs = [
-        Node(f"p{a}_{b}", YES_NO, [f"r{a}", f"r{b}"], both) for a in range(30) for b in range(a)
-    ]
-    network = Network(roots + pairs)
-    with pytest.raises(TooLarge, match="clique of 30"):
-        infer(network)
-    found = infer(network, {"p1_0": "no"}, ["r0"])
+    pairs = combinations(range(count), 2)
+    return roots + [Node(f"p{a}_{b}", YES_NO, [f"r{a}", f"r{b}"], both) for a, b in pairs]
+
+
+def test_a_network_with_no_small_tree_is_answered_from_each_variables_ancestors():
+    network = Network(every_pair(30))
+    found = infer(network, {"p0_1": "no"}, ["r0 or p28_29"])
+    assert list(found.marginals) == [node.name for node in network.nodes]
+    assert found.marginals["p0_29"]["yes"] == approx(0.2 * 0.25)
+    assert found.answers[0].probability == approx(1 - 0.8 * 15 / 16)
+
+
+def test_a_network_that_is_too_large_still_answers_about_a_part():
+    nodes = every_pair(30)
+    for at, pair in enumerate(nodes[30:]):  # a chain that has every pair among its ancestors
+        table = np.full((2, 2, 2), 0.5)
+        nodes.append(Node(f"c{at}", YES_NO, [pair.name, f"c{at - 1}" if at else "r0"], table))
+    with pytest.raises(TooLarge, match="clique of"):
+        infer(Network(nodes))
+    found = infer(Network(nodes), {"p0_1": "no"}, ["r0"])
     assert found.answers[0].probability == approx(0.2)
     assert "left out" in found.notes[-1]
 

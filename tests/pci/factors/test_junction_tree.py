@@ -12,7 +12,6 @@ from pci_bridge.factors.propagation import propagate
 from pci_bridge.factors.queries import (
     Factor,
     best_cells,
-    best_score,
     likeliest_worlds,
     log_joint,
     row_posteriors,
@@ -81,7 +80,6 @@ def test_worlds_come_best_first_and_each_once():
         assert_allclose([score for score, _ in found], -np.sort(-scores[scores > -np.inf]))
         assert_allclose([score for score, _ in found], [scores[world] for _, world in found])
         assert len({world for _, world in found}) == len(found)
-        assert best_score(tree, flat(factors)) == pytest.approx(scores.max())
         through = flat(Factor(f.scope, marginal(scores, f.scope, np.maximum)) for f in factors)
         assert_allclose(best_cells(tree, flat(factors)), through, atol=1e-12)
 
