@@ -66,14 +66,20 @@ def test_a_link_to_an_input_is_not_a_safe_output(path):
         protect_inputs(link, [path])
 
 
-def test_a_failed_write_leaves_the_old_file_and_no_other(path, monkeypatch):
+def test_a_failed_write_leaves_the_old_file_and_no_other(path):
     path.write_text("old")
 
-    def disk_full(self, content):
-        self.write_text("ne")
+    def pieces():
+        yield "ne"
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", disk_full)
     with pytest.raises(InputError, match="No space left"):
-        write_file(path, "new")
+        write_file(path, pieces())
     assert [(each.name, each.read_text()) for each in path.parent.iterdir()] == [("a.sp", "old")]
+
+
+def test_a_folder_picks_among_examples_and_a_file_name_never_does(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert locate("patterns/smoke", "scenarios", "patterns").name == "smoke.sp"
+    with pytest.raises(InputError, match="the bundled one is called patterns/smoke"):
+        locate("smoke.sp", "scenarios", "patterns")

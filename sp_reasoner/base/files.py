@@ -27,13 +27,22 @@ def bundled(*folders: str) -> dict[str, Path]:
 
 
 def locate(source: Source, *folders: str) -> Path:
-    """The file that `source` names: a path if there is one, else an example in `folders`."""
+    """The file that `source` names: a path if there is one, else an example in `folders`.
+
+    `patterns/smoke` picks one folder's. `smoke.sp` is never an example, as it may be an edited copy
+    in some other place.
+    """
     path, examples = Path(source), bundled(*folders)
     if os.path.exists(path) and not path.is_dir():  # noqa: PTH110 (Path's raises on long names)
         return path
     if str(source) in examples:
         return examples[str(source)]
+    exact = {f"{each}/{name}": file for each in folders for name, file in bundled(each).items()}
+    if str(source) in exact:
+        return exact[str(source)]
+    alike = [name for name, file in exact.items() if file.name == str(source)]
     hint = did_you_mean(str(source), examples, "check the path, or list the names: spr examples")
+    hint = f"the bundled one is called {alike[0]}" if alike else hint
     raise InputError(f"no file or bundled example is called {str(source)!r}", hint)
 
 
