@@ -1,0 +1,1 @@
+"""A table as a few sparse patterns, chosen by description length."""

@@ -1,0 +1,76 @@
+"""A table in the form that the learner counts with: distinct rows, as indicators of values."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from pci_bridge.factors.arrays import Floats, Ints
+
+Singles: TypeAlias = NDArray[np.float32]
+Flags: TypeAlias = NDArray[np.bool_]
+
+
+@frozen(eq=False, slots=False)
+class Cases:
+    """Distinct rows with their counts. A slot is a column, or a few that were joined.
+
+    The values of all slots lie along one axis. Without a target there is one class.
+    """
+
+    codes: Ints  # (rows, slots)
+    sizes: Ints
+    labels: Ints
+    classes: int
+    counts: Floats
+
+    @classmethod
+    def of(
+        cls, codes: Ints, sizes: Sequence[int], labels: Ints, classes: int, counts: Floats
+    ) -> "Cases":
+        """Equal rows pooled, in an order that does not depend on the table's."""
+        rows = np.column_stack([labels, codes])
+        small = rows.astype(np.min_scalar_type(rows.max()), order="C")
+        packed = small.view(f"V{small.strides[0]}").ravel()  # rows sort fastest as bytes
+        _, first, position = np.unique(packed, return_index=True, return_inverse=True)
+        pooled = np.bincount(position, counts).astype(float)
+        kept = first[pooled > 0]
+        return cls(codes[kept], np.array(sizes), labels[kept], classes, pooled[pooled > 0])
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.counts.sum())
+
+    @cached_property
+    def values(self) -> int:
+        return int(self.sizes.sum())
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def slot_of(self) -> Ints:
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+    @cached_property
+    def indicators(self) -> Singles:
+        """(rows, values + classes): 1 at each value that a row has, and at its class."""
+        ones = np.column_stack([self.codes + self.starts, self.labels + self.values])
+        indicators = np.zeros((len(ones), self.values + self.classes), np.float32)
+        np.put_along_axis(indicators, ones, 1, axis=1)
+        return indicators
+
+    @cached_property
+    def _membership(self) -> Floats:
+        return np.asarray(self.slot_of[:, None] == np.arange(len(self.sizes)), float)
+
+    def by_slot(self, array: Floats | Flags) -> Floats:
+        """Sums over the values of each slot: (..., values) to (..., slots)."""
+        return array @ self._membership
+
+    def normalised(self, array: Floats) -> Floats:
+        return np.asarray(array / self.by_slot(array)[..., self.slot_of])
