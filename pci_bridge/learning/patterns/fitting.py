@@ -18,7 +18,7 @@ from pci_bridge.learning.patterns.cases import Cases, Flags, Singles
 
 _CELLS_AT_ONCE = 100_000
 """Rows are taken in runs whose shares stay in the processor's cache."""
-_NEVER = -1e6
+NEVER = -1e6
 _NEGLIGIBLE = -40.0
 """Smaller log shares are raised to this, as arithmetic on subnormal numbers is slow."""
 
@@ -82,7 +82,7 @@ def _price(cases: Cases, rows: Floats) -> Floats:
 def expect(cases: Cases, patterns: Patterns) -> Fit:
     """Share out each row among the patterns of its class."""
     own = patterns.labels[:, None] == np.arange(cases.classes)
-    starts = np.where(own, np.log(patterns.rows / patterns.rows.sum())[:, None], _NEVER)
+    starts = np.where(own, np.log(patterns.rows / patterns.rows.sum())[:, None], NEVER)
     weights = np.hstack([np.log(patterns.tables), starts], dtype=np.float32)
     shares = np.empty((len(patterns), len(cases.counts)), np.float32)
     counts, encoding = np.zeros(weights.shape), 0.0

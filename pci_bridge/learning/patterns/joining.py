@@ -1,0 +1,64 @@
+"""Join slots whose values go together in a way that the patterns do not explain."""
+
+from math import lgamma, log
+
+import numpy as np
+from attrs import evolve, frozen
+
+from pci_bridge.factors.arrays import Floats, Ints
+from pci_bridge.learning.patterns.cases import Cases
+from pci_bridge.learning.patterns.fitting import Fit
+
+MOST_COMBINATIONS = 256
+
+
+@frozen(eq=False)
+class Slot:
+    """Some columns, and the slot's value for each combination of their states.
+
+    The combinations that no row has share one value, the last, and split its probability evenly.
+    """
+
+    columns: tuple[int, ...]
+    values: Ints  # an axis for each column
+    length: float = 0.0
+    """What it takes to say which columns, and which combinations occur."""
+
+
+def pair_gains(fit: Fit) -> Floats:
+    """For each two slots: Σ observed · log(observed / expected), less ½ log N a free number."""
+    cases, patterns = fit.cases, fit.patterns
+    rows = cases.indicators[:, : cases.values]
+    observed = (rows.T * cases.counts.astype(np.float32)) @ rows
+    expected = (patterns.tables.T * patterns.rows) @ patterns.tables
+    surprise = observed * np.log(np.maximum(observed, 1e-30) / expected)
+    free = cases.by_slot(observed.diagonal() > 0) - 1
+    return cases.by_slot(cases.by_slot(surprise).T) - np.outer(free, free) * log(cases.total) / 2
+
+
+def join(fit: Fit, slots: list[Slot]) -> tuple[Cases, list[Slot]] | None:
+    """Join the disjoint pairs that gain, best first. The rows keep their order."""
+    cases, which = fit.cases, 2 * log(len(slots))
+    combinations = np.array([slot.values.size for slot in slots])
+    allowed = np.outer(combinations, combinations) <= MOST_COMBINATIONS
+    gains = np.triu((pair_gains(fit) - which) * allowed, 1)
+    if gains.max() <= 0:
+        return None
+    parts = dict(enumerate(zip(slots, cases.codes.T, strict=True)))
+    while gains.max() > 0:
+        first, second = divmod(int(gains.argmax()), len(slots))
+        parts[first] = _joined(*parts[first], *parts.pop(second), which)
+        gains[[first, second]] = gains[:, [first, second]] = 0
+    joined, codes = zip(*parts.values(), strict=True)
+    sizes = np.array([slot.values.max() + 1 for slot in joined])
+    return evolve(cases, codes=np.column_stack(codes), sizes=sizes), list(joined)
+
+
+def _joined(one: Slot, ones: Ints, other: Slot, others: Ints, which: float) -> tuple[Slot, Ints]:
+    width = other.values.max() + 1
+    seen, codes = np.unique(ones * width + others, return_inverse=True)
+    number = np.full((one.values.max() + 1) * width, len(seen))
+    number[seen] = np.arange(len(seen))
+    listing = lgamma(len(number) + 2) - lgamma(len(seen) + 1) - lgamma(len(number) - len(seen) + 1)
+    values = number[np.add.outer(one.values * width, other.values)]
+    return Slot(one.columns + other.columns, values, one.length + other.length + which + listing), codes

@@ -1,0 +1,178 @@
+"""Adjust the probabilities of patterns so that they tell their classes apart.
+
+Write T ∝ b · exp(D). Over D and the patterns' shares, minimise
+
+    − Σ log P(class | values) − 0.1 Σ log P(row) + ½ |x|² + Σ price · |x|,    D = 0.2 D₀ + σ x
+
+D₀ is what counting gave. Only a value that is not yet named has a price, so most stay unnamed.
+The spread σ is the one that best predicts rows which were held back.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+
+import numpy as np
+from attrs import evolve, frozen
+
+from pci_bridge.factors.arrays import Floats
+from pci_bridge.learning.patterns.cases import Cases, Singles
+from pci_bridge.learning.patterns.descent import minimise
+from pci_bridge.learning.patterns.fitting import NEVER, Patterns, soften
+
+WHOLE_ROWS = 0.1
+"""The weight of P(row), which keeps the answers sound when values are not observed."""
+TRUST = 0.2
+SPREADS = tuple(3 ** (power / 2) for power in range(-2, 4))
+_USUAL = SPREADS.index(1)
+_PARTS = 4
+_ENOUGH_HELD_BACK = 500
+_LOOSE = 0.01
+"""The pull on a pattern's share, which only keeps it finite."""
+Q = dict(l1=.5,g=1.,isteps=20,steps=40,tol=1e-4)
+
+
+@frozen(eq=False, slots=False)
+class Prices:
+    """Patterns as a function of a point: a shift of each one's log share, and then x."""
+
+    cases: Cases
+    counted: Patterns
+
+    @cached_property
+    def _start(self) -> tuple[Floats, Floats]:
+        """Offsets and D at the point 0."""
+        cases, named = self.cases, self.counted.named
+        ratios = np.log(self.counted.tables / self.counted.background)
+        unnamed = cases.by_slot(ratios * ~named) / cases.by_slot(~named)
+        tilts = TRUST * named * (ratios - unnamed[:, cases.slot_of])
+        return np.log(self.counted.rows) - self.tilted(tilts)[1], tilts
+
+    @property
+    def origin(self) -> Floats:
+        return np.zeros(len(self.counted) * (1 + self.cases.values))
+
+    def at(self, point: Floats, spread: float) -> tuple[Floats, Floats]:
+        """Offsets and D, such that a pattern's weight for a row is exp(offset + Σ D).
+
+        A step in x leaves the pattern's mean log weight alone, which makes the descent quick.
+        """
+        offsets, tilts = self._start
+        shifts, steps = point[: len(offsets)], spread * point[len(offsets) :].reshape(tilts.shape)
+        return offsets + shifts - (steps * self.counted.tables).sum(axis=1), tilts + steps
+
+    def tilted(self, tilts: Floats) -> tuple[Floats, Floats]:
+        """T, and for each pattern the log of all that normalising divided it by."""
+        weights = self.counted.background * np.exp(np.minimum(tilts, 500))
+        totals = self.cases.by_slot(weights)
+        return weights / totals[:, self.cases.slot_of], np.log(totals).sum(axis=1)
+
+    def naming(self, spread: float) -> Floats:
+        """The price of each coordinate. It grows as chance does in the counts behind P(row)."""
+        prices = Q["l1"] + Q["g"] * spread * WHOLE_ROWS * np.sqrt(self.counted.rows)[:, None]
+        return np.append(np.zeros(len(self.counted)), prices * ~self.counted.named)
+
+    def patterns(self, point: Floats, spread: float) -> Patterns:
+        offsets, tilts = self.at(point, spread)
+        tables, scales = self.tilted(tilts)
+        rows = self.cases.total * _shares(offsets + scales)[0]
+        return evolve(self.counted, rows=rows, named=tilts != 0, tables=tables)
+
+
+@frozen(eq=False)
+class Sample:
+    """Some of the cases, on which a point is judged."""
+
+    prices: Prices
+    indicators: Singles  # (rows, values)
+    barred: Singles  # (patterns, rows): NEVER where the classes differ
+    counts: Singles
+
+    @classmethod
+    def of(cls, prices: Prices, counts: Floats) -> "Sample":
+        cases, kept = prices.cases, counts > 0
+        barred = (prices.counted.labels[:, None] != cases.labels[kept]) * np.float32(NEVER)
+        rows = cases.indicators[kept, : cases.values]
+        return cls(prices, rows, barred, counts[kept].astype(np.float32))
+
+    def _shared(self, offsets: Floats, tilts: Floats) -> tuple[Singles, Singles, Singles, Singles]:
+        """Each row's shares and log weight among all patterns, and among those of its class."""
+        every = tilts.astype(np.float32) @ self.indicators.T
+        every += offsets.astype(np.float32)[:, None]
+        own = every + self.barred
+        return every, soften(every), own, soften(own)
+
+    def class_length(self, point: Floats, spread: float) -> float:
+        """− Σ log P(class | values), smoothed as predictions are."""
+        _, whole, _, part = self._shared(*self.prices.at(point, spread))
+        cases = self.prices.cases
+        return -float(np.log(smoothed(np.exp(part - whole), cases.total, cases.classes)) @ self.counts)
+
+    def loss(self, point: Floats, spread: float) -> tuple[float, Floats]:
+        """The smooth part of what is minimised, less a constant, and its gradient."""
+        offsets, tilts = self.prices.at(point, spread)
+        every, whole, own, part = self._shared(offsets, tilts)
+        tables, scales = self.prices.tilted(tilts)
+        shares, log_total = _shares(offsets + scales)
+        rows = WHOLE_ROWS * float(self.counts.sum())
+        value = float((whole - (1 + WHOLE_ROWS) * part) @ self.counts.astype(float))
+        every -= (1 + WHOLE_ROWS) * own
+        every *= self.counts
+        by_offset = every.sum(axis=1) + rows * shares
+        by_tilt = every @ self.indicators + rows * shares[:, None] * tables
+        by_step = spread * (by_tilt - by_offset[:, None] * self.prices.counted.tables)
+        pull = np.append(_LOOSE * point[: len(offsets)], point[len(offsets) :])
+        return value + rows * log_total + float(pull @ point) / 2, np.append(by_offset, by_step) + pull
+
+    def best(self, start: Floats, spread: float, steps: int) -> Floats:
+        loss = partial(self.loss, spread=spread)
+        return minimise(loss, start, self.prices.naming(spread), steps, Q["tol"] * self.counts.sum())
+
+
+def smoothed(probabilities: Floats | Singles, rows: float, classes: int) -> Floats:
+    """Half a row for each class, so that none is ruled out."""
+    return np.asarray((rows * probabilities + 0.5) / (rows + classes / 2), float)
+
+
+def _shares(log_weights: Floats) -> tuple[Floats, float]:
+    log_total = float(np.logaddexp.reduce(log_weights))
+    return np.exp(log_weights - log_total), log_total
+
+
+def reprice(cases: Cases, counted: Patterns, rng: np.random.Generator) -> Patterns:
+    prices = Prices(cases, counted)
+    trials = [
+        (Sample.of(prices, cases.counts - held), Sample.of(prices, held))
+        for held in _held_back(cases, rng)
+    ]
+    spread, start = _best_spread(trials, prices.origin)
+    return prices.patterns(Sample.of(prices, cases.counts).best(start, spread, Q["steps"]), spread)
+
+
+def _held_back(cases: Cases, rng: np.random.Generator) -> Floats:
+    """The counts in each quarter of the cases, dealt out class by class. A large table gives one."""
+    order = np.lexsort((rng.random(len(cases.counts)), cases.labels))
+    parts = min(_PARTS, int(np.ceil(_ENOUGH_HELD_BACK * _PARTS / cases.total)))
+    dealt = (np.floor(cases.counts[order]).cumsum() + np.arange(parts)[:, None]) // _PARTS
+    return np.diff(dealt, prepend=0)[:, np.argsort(order)]
+
+
+def _best_spread(trials: Sequence[tuple[Sample, Sample]], origin: Floats) -> tuple[float, Floats]:
+    """Walk from the usual spread while the held-back rows gain, each fit starting from the last."""
+
+    def tried(at: int, starts: Sequence[Floats]) -> tuple[float, list[Floats]]:
+        found = [
+            rest.best(start, SPREADS[at], Q["isteps"])
+            for (rest, _), start in zip(trials, starts, strict=True)
+        ]
+        judged = zip(trials, found, strict=True)
+        return sum(held.class_length(point, SPREADS[at]) for (_, held), point in judged), found
+
+    best = _USUAL
+    shortest, points = tried(best, [origin] * len(trials))
+    for way in (range(_USUAL + 1, len(SPREADS)), range(_USUAL - 1, -1, -1)):
+        for at in way if best == _USUAL else ():
+            length, found = tried(at, [p * (SPREADS[best] / SPREADS[at]) ** 0.5 for p in points])
+            if length >= shortest:
+                break
+            best, shortest, points = at, length, found
+    return SPREADS[best], np.mean(points, axis=0)
