@@ -5,13 +5,16 @@ from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from pci_bridge.factors.arrays import Floats, Ints
 
 Singles: TypeAlias = NDArray[np.float32]
 Flags: TypeAlias = NDArray[np.bool_]
+
+_FEW_VALUES = 400
+"""Up to here, a matrix product is the quickest way to add up runs of values."""
 
 
 @frozen(eq=False, slots=False)
@@ -64,13 +67,29 @@ class Cases:
         np.put_along_axis(indicators, ones, 1, axis=1)
         return indicators
 
+    def tally(self, shares: Singles) -> Floats:
+        """The soft counts of values and classes that follow from some shares of each row."""
+        return ((shares * self.counts.astype(np.float32)) @ self.indicators).astype(float)
+
+    def by_slot(self, array: Floats | Singles | Flags) -> Floats:
+        """Sums over the values of each slot: (..., values) to (..., slots)."""
+        if self.values <= _FEW_VALUES:
+            return np.asarray(array @ self._membership)
+        return np.add.reduceat(array, self.starts, axis=-1, dtype=float)
+
     @cached_property
     def _membership(self) -> Floats:
         return np.asarray(self.slot_of[:, None] == np.arange(len(self.sizes)), float)
 
-    def by_slot(self, array: Floats | Flags) -> Floats:
-        """Sums over the values of each slot: (..., values) to (..., slots)."""
-        return array @ self._membership
-
     def normalised(self, array: Floats) -> Floats:
         return np.asarray(array / self.by_slot(array)[..., self.slot_of])
+
+    def sample(self, size: int, rng: np.random.Generator) -> "Cases":
+        """About `size` of the cases, and more of a class that would otherwise be left with few."""
+        if len(self.counts) <= size:
+            return self
+        of_class = np.bincount(self.labels, self.counts)[self.labels]
+        expected = self.counts * np.clip(size / 100 / of_class, size / self.total, None)
+        kept = rng.random(len(expected)) < expected
+        counts = np.clip(expected, 1, self.counts)[kept]
+        return evolve(self, codes=self.codes[kept], labels=self.labels[kept], counts=counts)

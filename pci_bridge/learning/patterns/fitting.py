@@ -18,7 +18,7 @@ from pci_bridge.learning.patterns.cases import Cases, Flags, Singles
 
 _CELLS_AT_ONCE = 100_000
 """Rows are taken in runs whose shares stay in the processor's cache."""
-NEVER = -1e6
+NEVER = -1e7
 _NEGLIGIBLE = -40.0
 """Smaller log shares are raised to this, as arithmetic on subnormal numbers is slow."""
 
@@ -93,6 +93,7 @@ def expect(cases: Cases, patterns: Patterns) -> Fit:
         shares[:, run] = found
         found *= cases.counts[run].astype(np.float32)
         counts += found @ cases.indicators[run]
+    counts[:, cases.values :] *= own
     return Fit(cases, patterns, shares, counts, encoding)
 
 
@@ -115,7 +116,7 @@ def estimate(
     T = (c + ½) / z if named, and (s + ½) / z · b / B if not, with z = n + (t + 1) / 2.
     """
     counts, classes = counts[:, : cases.values], counts[:, cases.values :]
-    rows = classes.sum(axis=1)
+    rows = np.maximum(classes.sum(axis=1), 1e-30)
     named = name_values(cases, counts, background) if named is None else named
     rest = (cases.by_slot(counts * ~named) + 0.5) / cases.by_slot(background * ~named)
     tables = np.where(named, counts + 0.5, rest[:, cases.slot_of] * background)
@@ -158,13 +159,18 @@ def next_background(cases: Cases, counts: Floats, patterns: Patterns) -> Floats:
     return cases.normalised((0.5 + counts.sum(axis=0)) / chances)
 
 
+def in_use(cases: Cases, counts: Floats) -> Flags:
+    """The patterns that explain over half a row, and the largest of each class."""
+    classes = counts[:, cases.values :]
+    largest = (classes == classes.max(axis=0)) & (classes > 0)
+    return np.asarray((classes.sum(axis=1) > 0.5) | largest.any(axis=1))
+
+
 def improve(cases: Cases, counts: Floats, background: Floats, steps: int) -> Fit:
     """Some EM steps from soft counts, or fewer if the length settles. Empty patterns go."""
     before = np.inf
     for _ in range(steps):
-        classes = counts[:, cases.values :]
-        counts = counts[classes.sum(axis=1) >= np.minimum(0.5, classes.max(axis=0) / 2)[classes.argmax(axis=1)]]
-        fit = expect(cases, estimate(cases, counts, background))
+        fit = expect(cases, estimate(cases, counts[in_use(cases, counts)], background))
         counts, background = fit.counts, next_background(cases, fit.counts, fit.patterns)
         if abs(before - fit.encoding) < 1e-5 * fit.encoding:
             break

@@ -2,7 +2,7 @@
 
 Write T ∝ b · exp(D). Over D and the patterns' shares, minimise
 
-    − Σ log P(class | values) − 0.1 Σ log P(row) + ½ |x|² + Σ price · |x|,    D = 0.2 D₀ + σ x
+    − Σ log P(class | values) − 0.03 Σ log P(row) + ½ |x|² + Σ price · |x|,    D = 0.2 D₀ + σ x
 
 D₀ is what counting gave. Only a value that is not yet named has a price, so most stay unnamed.
 The spread σ is the one that best predicts rows which were held back.
@@ -19,7 +19,7 @@ from pci_bridge.learning.patterns.cases import Cases, Singles
 from pci_bridge.learning.patterns.descent import minimise
 from pci_bridge.learning.patterns.fitting import NEVER, Patterns, soften
 
-WHOLE_ROWS = 0.1
+WHOLE_ROWS = 0.03
 """The weight of P(row), which keeps the answers sound when values are not observed."""
 TRUST = 0.2
 SPREADS = tuple(3 ** (power / 2) for power in range(-2, 4))
@@ -28,7 +28,9 @@ _PARTS = 4
 _ENOUGH_HELD_BACK = 500
 _LOOSE = 0.01
 """The pull on a pattern's share, which only keeps it finite."""
-Q = dict(l1=.5,g=1.,isteps=20,steps=40,tol=1e-4)
+_TRIAL_STEPS, _STEPS = 20, 40
+_SETTLED = 2e-4
+"""A step that gains fewer nats a row ends the descent."""
 
 
 @frozen(eq=False, slots=False)
@@ -68,7 +70,7 @@ class Prices:
 
     def naming(self, spread: float) -> Floats:
         """The price of each coordinate. It grows as chance does in the counts behind P(row)."""
-        prices = Q["l1"] + Q["g"] * spread * WHOLE_ROWS * np.sqrt(self.counted.rows)[:, None]
+        prices = (1 + spread * WHOLE_ROWS * np.sqrt(self.counted.rows)[:, None]) / 2
         return np.append(np.zeros(len(self.counted)), prices * ~self.counted.named)
 
     def patterns(self, point: Floats, spread: float) -> Patterns:
@@ -88,8 +90,8 @@ class Sample:
     counts: Singles
 
     @classmethod
-    def of(cls, prices: Prices, counts: Floats) -> "Sample":
-        cases, kept = prices.cases, counts > 0
+    def of(cls, prices: Prices, cases: Cases, counts: Floats) -> "Sample":
+        kept = counts > 0
         barred = (prices.counted.labels[:, None] != cases.labels[kept]) * np.float32(NEVER)
         rows = cases.indicators[kept, : cases.values]
         return cls(prices, rows, barred, counts[kept].astype(np.float32))
@@ -125,7 +127,7 @@ class Sample:
 
     def best(self, start: Floats, spread: float, steps: int) -> Floats:
         loss = partial(self.loss, spread=spread)
-        return minimise(loss, start, self.prices.naming(spread), steps, Q["tol"] * self.counts.sum())
+        return minimise(loss, start, self.prices.naming(spread), steps, _SETTLED * float(self.counts.sum()))
 
 
 def smoothed(probabilities: Floats | Singles, rows: float, classes: int) -> Floats:
@@ -138,14 +140,16 @@ def _shares(log_weights: Floats) -> tuple[Floats, float]:
     return np.exp(log_weights - log_total), log_total
 
 
-def reprice(cases: Cases, counted: Patterns, rng: np.random.Generator) -> Patterns:
+def reprice(cases: Cases, counted: Patterns, some: Cases, rng: np.random.Generator) -> Patterns:
+    """The patterns at their best prices. `some` of the cases are enough to choose the spread."""
     prices = Prices(cases, counted)
     trials = [
-        (Sample.of(prices, cases.counts - held), Sample.of(prices, held))
-        for held in _held_back(cases, rng)
+        (Sample.of(prices, some, some.counts - held), Sample.of(prices, some, held))
+        for held in _held_back(some, rng)
     ]
     spread, start = _best_spread(trials, prices.origin)
-    return prices.patterns(Sample.of(prices, cases.counts).best(start, spread, Q["steps"]), spread)
+    point = Sample.of(prices, cases, cases.counts).best(start, spread, _STEPS)
+    return prices.patterns(point, spread)
 
 
 def _held_back(cases: Cases, rng: np.random.Generator) -> Floats:
@@ -161,7 +165,7 @@ def _best_spread(trials: Sequence[tuple[Sample, Sample]], origin: Floats) -> tup
 
     def tried(at: int, starts: Sequence[Floats]) -> tuple[float, list[Floats]]:
         found = [
-            rest.best(start, SPREADS[at], Q["isteps"])
+            rest.best(start, SPREADS[at], _TRIAL_STEPS)
             for (rest, _), start in zip(trials, starts, strict=True)
         ]
         judged = zip(trials, found, strict=True)
