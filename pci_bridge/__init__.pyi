@@ -13,7 +13,9 @@ from .api.evaluate import evaluate
 from .api.examples import copy_example, examples
 from .api.grounding import ground, uniform
 from .api.knowledge import build_knowledge, load_knowledge, parse_knowledge
+from .api.learn_patterns import learn_patterns
 from .api.maxent import ask, check, fit, sweep_domain
+from .api.predict import predict
 from .api.reproduce import reproduce
 from .bayes.network import Network, Node
 from .bayes.table import DataTable
@@ -34,6 +36,7 @@ __all__ = [
     "ground",
     "independence",
     "infer",
+    "learn_patterns",
     "load_knowledge",
     "load_network",
     "load_scenario",
@@ -43,6 +46,7 @@ __all__ = [
     "parse_network",
     "parse_scenario",
     "parse_table",
+    "predict",
     "reproduce",
     "sweep",
     "sweep_domain",

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from pci_bridge.api.bayes import load_table
+from pci_bridge.api.training import Rows, classes_to_learn, require_seed, table_from
 from pci_bridge.bayes.binning import BINS
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import labels, look_up, positions_of
@@ -19,7 +19,7 @@ from pci_bridge.comparison.evaluation.folds import (
     stratified_folds,
 )
 from pci_bridge.comparison.evaluation.methods import METHODS
-from pci_bridge.comparison.evaluation.results import Evaluation
+from pci_bridge.comparison.evaluation.results import Evaluation, HeldOut
 from pci_bridge.comparison.evaluation.scores import score
 from pci_bridge.learning.preparation import Labelled, labelled_by
 from sp_reasoner.base.errors import InputError
@@ -31,13 +31,14 @@ FOLDS = 10
 
 
 def evaluate(
-    table: DataTable | Source | Iterable[Mapping[str, object]],
+    table: Rows,
     target: str,
     *,
     ignore: Iterable[str] = (),
     folds: int | None = None,
     seed: int = 0,
-    bins: int = BINS,
+    bins: int | None = BINS,
+    weights: str | None = None,
     methods: Iterable[str] = (),
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,
@@ -54,16 +55,12 @@ def evaluate(
     >>> evaluate(rows, "rain").methods["maxent"].accuracy
     1.0
     """
-    if not isinstance(table, DataTable | str | PathLike):
-        table = DataTable.from_records(table)
-    table = in_name_order(load_table(table, encoding=encoding))
-    if table.index(target) in map(table.index, ignore := labels(ignore)):
-        raise InputError(f"the target {target!r} is also ignored", "do not ignore it")
-    if seed < 0:
-        raise InputError(f"the seed cannot be {seed}", "give 0 or more")
-    cases = labelled_by(row_for_each_case(table, memory_gb).without(ignore), target, bins)
-    classes = cases.table.codes[:, cases.table.index(target)]
-    _require_something_to_learn(cases)
+    require_seed(seed)
+    table = table_from(table, target, ignore, weights, encoding, memory_gb)
+    each_case = row_for_each_case(in_name_order(table), memory_gb)
+    cases = classes_to_learn(each_case, target, bins)
+    column = cases.table.index(target)
+    classes = cases.table.codes[:, column]
     folds = min(FOLDS, len(classes)) if folds is None else folds
     fold_of = stratified_folds(classes, folds, np.random.default_rng(seed))
     experiment = Experiment(cases.table, cases.target, fold_of, _methods(methods), bins, memory_gb)
@@ -77,17 +74,14 @@ def evaluate(
     counted = () if table.weights is None else ("Each row is as many cases as its count says.",)
     notes = (*cases.notes, *counted, *experiment.describe())
     name = PurePath(table.source).name
-    return Evaluation(name, cases.target, len(classes), folds, seed, scores, notes)
+    rows = np.arange(len(table)).repeat(1 if table.weights is None else table.weights.astype(int))
+    rows = rows[each_case.codes[:, each_case.index(target)] >= 0]
+    back = fold_of.argsort(kind="stable").argsort()
+    found = {m: np.vstack([each[m][0].probabilities for each in outcomes])[back] for m in scores}
+    held_out = HeldOut(cases.table.columns[column].states, rows, fold_of, classes, found)
+    return Evaluation(name, cases.target, len(classes), folds, seed, scores, notes, held_out)
 
 
 def _methods(names: Iterable[str]) -> tuple[str, ...]:
     chosen = {look_up(name, positions_of(METHODS), "method") for name in labels(names)}
     return tuple(name for at, name in enumerate(METHODS) if at in chosen or not chosen)
-
-
-def _require_something_to_learn(cases: Labelled) -> None:
-    if len(cases.table.columns) < 2:
-        problem = f"no column is left to predict {cases.target!r} from"
-        raise InputError(problem, " ".join(cases.notes) or "ignore fewer columns")
-    if len(cases.table.columns[cases.table.index(cases.target)].states) < 2:
-        raise InputError(f"{cases.target!r} has only one value", "choose another target")

@@ -1,5 +1,6 @@
 """`spr evaluate`: the three methods as classifiers, cross-validated on one table."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -8,7 +9,10 @@ from pci_bridge.api.evaluate import evaluate
 from pci_bridge.bayes.binning import BINS
 from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
+from pci_bridge.cli.table_options import Bins, Weights
 from pci_bridge.cli.translation_options import Ignore
+from pci_bridge.cli.saving import require_writable
+from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.files import locate
 from sp_reasoner.base.limits import MEMORY_GB
 
@@ -21,10 +25,15 @@ def command(
         int | None, Option(metavar="K", help="The number of folds.  [default: 10]")
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="Decides which rows share a fold.")] = 0,
-    bins: Annotated[int, Option(metavar="N", min=2, help="Bins for a numeric column.")] = BINS,
+    bins: Bins = BINS,
+    weights: Weights = None,
     method: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="Run only this: sp, maxent or naive_bayes. Repeatable."),
+    ] = None,
+    predictions: Annotated[
+        Path | None,
+        Option(metavar="FILE.csv", help="Save each row's fold, and what each method said of it."),
     ] = None,
     jobs: Jobs = 1,
     as_json: AsJson = False,
@@ -40,8 +49,13 @@ def command(
     Examples:
       spr evaluate tic-tac-toe --target x-wins
       spr evaluate tic-tac-toe --target x-wins --folds 5 --out calibration.svg
+      spr evaluate tic-tac-toe --target x-wins --predictions rows.csv
     """
     path = locate(table, "tables")
+    if predictions is not None:
+        require_writable(predictions, ["csv"], [path])
+        if out is not None and out.resolve() == predictions.resolve():
+            raise InputError("--out and --predictions are one file", "choose another name")
     with progress_bar("Folds") as progress:
         result = evaluate(
             path,
@@ -50,10 +64,13 @@ def command(
             folds=folds,
             seed=seed,
             bins=bins,
+            weights=weights,
             methods=method or (),
             encoding=encoding,
             memory_gb=memory,
             jobs=jobs,
             progress=progress,
         )
+    if predictions is not None:
+        result.save_predictions(predictions)
     report(result, as_json, out, [path])

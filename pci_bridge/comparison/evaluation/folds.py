@@ -36,7 +36,7 @@ def row_for_each_case(table: DataTable, memory_gb: float = MEMORY_GB) -> DataTab
         return table
     if np.any(table.weights % 1):
         problem = f"{table.source} weighs its rows by numbers that are not counts of cases"
-        raise InputError(problem, "give whole counts, or rename that column if it is an attribute")
+        raise InputError(problem, "give whole counts, or --weights none if that column is an attribute")
     cases = table.weights.sum()
     needed = cases * len(table.columns) * _BYTES_PER_CELL
     require_memory(needed, memory_gb, f"a row for each of {cases:,.0f} cases")
@@ -80,20 +80,20 @@ class Experiment:
     target: str
     fold_of: Ints
     methods: tuple[str, ...]
-    bins: int
+    bins: int | None
     memory_gb: float
 
     def split(self, fold: int) -> Split:
         """The training and test rows, with bins and values that the training rows alone decide."""
         train, test = np.flatnonzero(self.fold_of != fold), np.flatnonzero(self.fold_of == fold)
-        binning = fit_binning(self.table.take(train), self.bins, keep=[self.target])
+        binning = fit_binning(self.table.take(train), self.bins, target=self.target)
         table = mark_missing(binning.apply(self.table))
         tables = forget_unseen(table.take(train), table.take(test), self.target)
         return Split(*tables, table.index(self.target), self.memory_gb)
 
     def describe(self) -> list[str]:
         """How numbers, gaps and unseen values are treated, by all methods alike."""
-        binning = fit_binning(self.table, self.bins, keep=[self.target])
+        binning = fit_binning(self.table, self.bins, target=self.target)
         notes = binning.describe()
         if binning.cuts:
             notes.append(

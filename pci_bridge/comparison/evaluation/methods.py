@@ -2,19 +2,15 @@
 
 from collections.abc import Callable
 
-import numpy as np
 from attrs import frozen
 
-from pci_bridge.bayes.naive import naive_bayes
+from pci_bridge.bayes.naive import fit_node, naive_bayes
+from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
-from pci_bridge.comparison.evaluation.copies import Rows
-from pci_bridge.comparison.translation.tree import tree_knowledge
 from pci_bridge.factors.arrays import Floats
 from pci_bridge.factors.queries import row_posteriors
 from pci_bridge.learning.chow_liu import chow_liu_parents
-from pci_bridge.logic.formulas import Atom
-from pci_bridge.logic.knowledge import KnowledgeBase
-from pci_bridge.maxent.engine import maximise_entropy
+from pci_bridge.learning.patterns.learner import learn
 
 
 @frozen
@@ -29,30 +25,26 @@ class Split:
 
 @frozen(eq=False)
 class Prediction:
-    """P(class) as (test rows, classes), and the price of a substitution if one was tuned."""
+    """P(class) as (test rows, classes), and the number of patterns if any were learnt."""
 
     probabilities: Floats
-    substitution_bits: float | None = None
+    patterns: int | None = None
 
 
-def by_alignment(split: Split) -> Prediction:
-    rows = Rows.of(split.train, split.target, split.memory_gb)
-    price = rows.best_price()
-    return Prediction(rows.classify(np.delete(split.test.codes, split.target, 1), price), price)
+def by_patterns(split: Split) -> Prediction:
+    mixture = learn(split.train, split.target, memory_gb=split.memory_gb).mixture
+    return Prediction(mixture.classify(split.test.codes, split.target), len(mixture.names))
 
 
 def by_maximum_entropy(split: Split) -> Prediction:
-    parents = chow_liu_parents(split.train, split.target, split.memory_gb)
-    knowledge = tree_knowledge(split.train, split.target, parents, split.memory_gb)
-    return Prediction(maximum_entropy_posteriors(knowledge, split))
-
-
-def maximum_entropy_posteriors(knowledge: KnowledgeBase, split: Split) -> Floats:
-    """Fit conditionals about the columns, and condition the model on each test row."""
-    atoms, factors = maximise_entropy(knowledge, memory_gb=split.memory_gb).factors()
-    rows = split.test.codes[:, [split.test.index(atom.predicate) for atom in atoms]]
-    target = atoms.index(Atom(split.test.names[split.target]))
-    return row_posteriors(factors, target, rows, split.memory_gb)
+    """The conditionals fix each family's distribution, so their product has the most entropy."""
+    train, target, memory_gb = split.train, split.target, split.memory_gb
+    nodes = {target: fit_node(train, target, memory_gb=memory_gb)}
+    for child, parent in chow_liu_parents(train, target, memory_gb).items():
+        parents = [target] if parent is None else [target, parent]
+        nodes[child] = fit_node(train, child, parents, memory_gb=memory_gb)
+    network = Network([nodes[at] for at in sorted(nodes)])
+    return Prediction(row_posteriors(network.factors, target, split.test.codes, memory_gb))
 
 
 def by_naive_bayes(split: Split) -> Prediction:
@@ -72,14 +64,14 @@ class Method:
 METHODS = {
     "sp": Method(
         "SP",
-        by_alignment,
-        "SP reads a case as a noisy copy of a training row, under the message coding. A class gets "
-        "its rows' share of the probability, smoothed once.",
+        by_patterns,
+        "SP learns a few patterns for each class, and reads a case as a noisy copy of one. A class "
+        "gets its patterns' share of the probability.",
     ),
     "maxent": Method(
         "maximum entropy",
         by_maximum_entropy,
-        "Maximum entropy fits the class prior and (attribute | class, parent), smoothed once, with "
+        "Maximum entropy takes the class prior and (attribute | class, parent), smoothed once, with "
         "parents from a Chow-Liu tree.",
     ),
     "naive_bayes": Method(

@@ -1,13 +1,17 @@
 """What `spr evaluate` answers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from attrs import asdict, frozen
+from attrs import asdict, field, frozen
 
 from pci_bridge.comparison.evaluation.methods import METHODS
-from pci_bridge.comparison.evaluation.scores import Score
+from pci_bridge.comparison.evaluation.scores import Score, likeliest
+from pci_bridge.factors.arrays import Floats, Ints
+from sp_reasoner.base.files import Source, write_file
 from sp_reasoner.views.document import Bullets, Curve, Plot, Section, Table
 from sp_reasoner.views.result import Json, Result
+from sp_reasoner.views.spreadsheet import to_csv
 
 _HEADLINES = {
     "accuracy": "accuracy",
@@ -16,6 +20,17 @@ _HEADLINES = {
     "calibration_error": "calibration error",
     "seconds": "seconds",
 }
+
+
+@frozen(eq=False)
+class HeldOut:
+    """For each case: its row of the table, its fold, its class, and each method's P(class)."""
+
+    classes: Sequence[str]
+    rows: Ints
+    folds: Ints
+    labels: Ints
+    probabilities: Mapping[str, Floats]
 
 
 @frozen
@@ -29,13 +44,14 @@ class Evaluation(Result):
     seed: int
     methods: Mapping[str, Score]
     notes: tuple[str, ...]
+    cases: HeldOut = field(eq=False)
 
     @property
     def assumptions(self) -> list[str]:
         """What was done to the table, and what each method does with it."""
         return [
             *self.notes,
-            *(METHODS[name].summary + _prices(score) for name, score in self.methods.items()),
+            *(METHODS[name].summary + _sizes(score) for name, score in self.methods.items()),
         ]
 
     def to_json(self) -> Json:
@@ -48,6 +64,24 @@ class Evaluation(Result):
             {"method": name} | {key: getattr(score, key) for key in _HEADLINES}
             for name, score in self.methods.items()
         ]
+
+    def predictions(self) -> list[Json]:
+        """A record for each case, as it was predicted when held out. Rows and folds count from 1."""
+        cases, name = self.cases, self.cases.classes.__getitem__
+        columns: dict[str, list[Any]] = {
+            "row": (cases.rows + 1).tolist(),
+            "fold": (cases.folds + 1).tolist(),
+            "class": list(map(name, cases.labels)),
+        }
+        for method, found in cases.probabilities.items():
+            columns[method] = list(map(name, likeliest(found)))
+            for state, own in zip(cases.classes, found.T.tolist(), strict=True):
+                columns[f"{method} P({state})"] = own
+        return [dict(zip(columns, each, strict=True)) for each in zip(*columns.values(), strict=True)]
+
+    def save_predictions(self, path: Source) -> None:
+        """Write `predictions()` as CSV."""
+        write_file(path, to_csv(self.predictions()))
 
     def document(self) -> Section:
         scores = {METHODS[name].title: score for name, score in self.methods.items()}
@@ -63,12 +97,12 @@ class Evaluation(Result):
         )
 
 
-def _prices(score: Score) -> str:
-    ends = sorted(score.substitution_bits)
+def _sizes(score: Score) -> str:
+    ends = sorted(score.fold_patterns)
     if not ends:
         return ""
-    chosen = " to ".join(f"{bits:g}" for bits in dict.fromkeys((ends[0], ends[-1])))
-    return f" A substitution costs {chosen} bits, as tuned inside each training fold."
+    chosen = " to ".join(map(str, dict.fromkeys((ends[0], ends[-1]))))
+    return f" Each fold learnt {chosen} patterns."
 
 
 def _calibration_table(scores: Mapping[str, Score]) -> Table:

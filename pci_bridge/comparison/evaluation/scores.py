@@ -35,8 +35,8 @@ class Score:
     seconds: float = field(eq=False)
     fold_accuracies: Sequence[float]
     calibration: Sequence[Band]
-    substitution_bits: Sequence[float]
-    """The price that each training fold chose, if the method has one."""
+    fold_patterns: Sequence[int]
+    """How many patterns each fold learnt, if the method learns any."""
 
 
 def score(folds: Sequence[tuple[Prediction, float]], labels: Sequence[Ints]) -> Score:
@@ -57,7 +57,7 @@ def score(folds: Sequence[tuple[Prediction, float]], labels: Sequence[Ints]) -> 
         seconds=sum(seconds for _, seconds in folds),
         fold_accuracies=[float(each.mean()) for each in right],
         calibration=bands,
-        substitution_bits=list(filter(None, (each.substitution_bits for each in predictions))),
+        fold_patterns=[each.patterns for each in predictions if each.patterns],
     )
 
 

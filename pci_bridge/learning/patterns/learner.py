@@ -1,6 +1,6 @@
 """From a table with no gaps to its patterns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import log
 
 import numpy as np
@@ -36,15 +36,14 @@ def learn(
     table: DataTable,
     target: int | None = None,
     seed: int = 0,
-    memory_gb: float = MEMORY_GB,
-    tick: Callable[[], None] = lambda: None,
+    memory_gb: float = MEMORY_GB
 ) -> Learnt:
     """Search for a short code. With a target, each pattern has one class, and is priced for it."""
     rng = np.random.default_rng(seed)
     cases, groups = _cases(table, target)
     some = cases.sample(SEARCHED, rng)
     _require_room(some, MOST_PATTERNS, memory_gb)
-    fit, slots = search(some, groups, rng, tick)
+    fit, slots = search(some, groups, rng)
     notes = [f"The search stopped at its limit of {MOST_PATTERNS} patterns."] * (
         len(fit.patterns) >= MOST_PATTERNS
     )
@@ -56,7 +55,6 @@ def learn(
     pattern_nats = description(fit.cases, fit.patterns) + sum(each.length for each in slots)
     encoding_nats = fit.encoding + _spreading(fit, slots)
     if cases.classes > 1:
-        tick()
         fit = expect(fit.cases, reprice(fit.cases, fit.patterns, some, rng))
     model, observed = _mixtures(table, target, fit, slots)
     return Learnt(model, observed, pattern_nats / log(2), encoding_nats / log(2), tuple(notes))

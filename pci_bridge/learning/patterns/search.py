@@ -1,6 +1,5 @@
 """The search for a short code: split patterns, delete them, and join slots, while L falls."""
 
-from collections.abc import Callable
 from math import log
 
 import numpy as np
@@ -20,17 +19,17 @@ _DELETIONS = 4
 
 
 def search(
-    cases: Cases, groups: list[Group], rng: np.random.Generator, tick: Callable[[], None]
+    cases: Cases, groups: list[Group], rng: np.random.Generator
 ) -> tuple[Fit, list[Group]]:
     """The best patterns found, and each slot's columns. With classes, no columns are joined."""
     members = cases.labels == np.flatnonzero(np.bincount(cases.labels))[:, None]
     fit = _from_counts(cases, cases.tally(members.astype(np.float32)))
     if cases.classes == 1:
-        few = grow(fit, _FEW_PATTERNS, rng, tick)
+        few = grow(fit, _FEW_PATTERNS, rng)
         fit, groups = _join_all(few, groups)
         if fit is few and len(fit.patterns) < _FEW_PATTERNS:
             return _finished(fit), groups
-    return _finished(grow(fit, max(MOST_PATTERNS, cases.classes), rng, tick)), groups
+    return _finished(grow(fit, max(MOST_PATTERNS, cases.classes), rng)), groups
 
 
 def _from_counts(cases: Cases, counts: Floats) -> Fit:
@@ -41,7 +40,7 @@ def _finished(fit: Fit) -> Fit:
     return prune(improve(fit.cases, fit.counts, fit.patterns.background, 10))
 
 
-def grow(fit: Fit, most: int, rng: np.random.Generator, tick: Callable[[], None]) -> Fit:
+def grow(fit: Fit, most: int, rng: np.random.Generator) -> Fit:
     """Split and prune, until that has failed three times or there are `most` patterns."""
     failures = 0
     while failures < _FAILURES and (room := most - len(fit.patterns)) > 0:
@@ -50,7 +49,6 @@ def grow(fit: Fit, most: int, rng: np.random.Generator, tick: Callable[[], None]
             fit = trial
         else:
             failures += 1
-        tick()
     return fit
 
 
