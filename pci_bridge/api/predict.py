@@ -1,0 +1,85 @@
+"""Predict a column of new rows from learnt patterns."""
+
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from typing import TypeAlias
+
+from pci_bridge.api.bayes import read_rows
+from pci_bridge.api.learn_patterns import learn_patterns
+from pci_bridge.api.models import read_model
+from pci_bridge.api.training import Rows
+from pci_bridge.bayes.binning import BINS
+from pci_bridge.bayes.network import Network
+from pci_bridge.bayes.table import DataTable
+from pci_bridge.comparison.evaluation.learnt import LearntPatterns
+from pci_bridge.comparison.evaluation.predictions import Predictions, describe_gaps_in_rows
+from pci_bridge.comparison.translation.saved_mixture import saved_mixture
+from pci_bridge.formats.new_rows import Chunk, recode
+from pci_bridge.logic.knowledge import KnowledgeBase
+from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.files import locate
+from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.corpus import Corpus
+
+Learnt: TypeAlias = LearntPatterns | Corpus | KnowledgeBase | Network
+
+_SAVED = (".sp", ".rcl", ".bif")
+
+
+def predict(
+    model: Learnt | Rows,
+    rows: Rows,
+    target: str,
+    *,
+    explain: bool = False,
+    ignore: Iterable[str] = (),
+    bins: int | None = BINS,
+    weights: str | None = None,
+    seed: int = 0,
+    encoding: str = "utf-8",
+    memory_gb: float = MEMORY_GB,
+) -> Predictions:
+    """P(`target`) for each of `rows`, from saved patterns or from a table to learn them from.
+
+    `ignore`, `bins`, `weights` and `seed` are for that learning. A file of rows is read as the
+    result is used, so it can be of any length.
+
+    >>> table = [{"sky": "grey", "rain": "yes"}, {"sky": "blue", "rain": "no"}] * 10
+    >>> [(row["class"], row["unseen"]) for row in predict(table, [{"sky": "grey"}], "rain")]
+    [('yes', {})]
+    """
+    if isinstance(model, str | PathLike):
+        model = locate(model, "tables")
+        if model.suffix.lower() in _SAVED:  # these are always written as UTF-8
+            model = read_model(model, None, "utf-8", memory_gb)
+    if not isinstance(model, Learnt):
+        model = learn_patterns(
+            model,
+            target,
+            ignore=ignore,
+            bins=bins,
+            weights=weights,
+            seed=seed,
+            encoding=encoding,
+            memory_gb=memory_gb,
+        )
+    elif ignore or bins is not None or weights is not None or seed:
+        problem = "--ignore, --bins, --weights and --seed are for learning, and this model is learnt"
+        raise InputError(problem, "give them to spr learn patterns")
+    if isinstance(model, LearntPatterns):
+        mixture, notes = model.mixture, model.notes
+    else:
+        mixture, notes = saved_mixture(model, memory_gb), ()
+    at = mixture.index(target)
+    optional = [mixture.columns[at].name]
+    if isinstance(rows, str | PathLike):
+        rows = locate(rows, "tables")
+    elif not isinstance(rows, DataTable):
+        rows = DataTable.from_records(rows)
+
+    def chunks() -> Iterator[Chunk]:
+        if isinstance(rows, DataTable):
+            return iter([recode(rows, mixture.columns, optional)])
+        return read_rows(rows, mixture.columns, encoding=encoding, optional=optional)
+
+    return Predictions(mixture, at, chunks, explain, (*notes, *describe_gaps_in_rows(mixture, at)))
