@@ -1,15 +1,13 @@
 """Score SP, maximum entropy and naive Bayes as classifiers of a table's rows."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from concurrent.futures import Executor
-from os import PathLike
 from pathlib import PurePath
 
 import numpy as np
 
 from pci_bridge.api.training import Rows, classes_to_learn, require_seed, table_from
 from pci_bridge.bayes.binning import BINS
-from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import labels, look_up, positions_of
 from pci_bridge.comparison.evaluation.folds import (
     Experiment,
@@ -21,9 +19,6 @@ from pci_bridge.comparison.evaluation.folds import (
 from pci_bridge.comparison.evaluation.methods import METHODS
 from pci_bridge.comparison.evaluation.results import Evaluation, HeldOut
 from pci_bridge.comparison.evaluation.scores import score
-from pci_bridge.learning.preparation import Labelled, labelled_by
-from sp_reasoner.base.errors import InputError
-from sp_reasoner.base.files import Source
 from sp_reasoner.base.jobs import Progress, run_jobs
 from sp_reasoner.base.limits import MEMORY_GB
 

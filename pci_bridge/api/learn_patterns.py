@@ -45,8 +45,8 @@ def learn_patterns(
     pattern belongs to one of its classes, and is adjusted to predict it.
 
     >>> rows = [dict.fromkeys("abcd", state) for state in "xxy" * 20]
-    >>> [(round(each.rows), each.traits[0].value) for each in learn_patterns(rows).patterns]
-    [(40, (('a', 'x'),)), (20, (('a', 'y'),))]
+    >>> [(round(each.rows), each.traits[0].state) for each in learn_patterns(rows).patterns]
+    [(40, 'x'), (20, 'y')]
     """
     require_seed(seed)
     cases, notes = _prepared(
@@ -70,8 +70,10 @@ def learn_patterns(
     )
 
 
-def _prepared(table: DataTable, target: str | None, bins: int | None) -> tuple[DataTable, list[str]]:
-    """Without columns of names, with numbers in bins and `?` for gaps; and sentences that say so."""
+def _prepared(
+    table: DataTable, target: str | None, bins: int | None
+) -> tuple[DataTable, list[str]]:
+    """Without columns of names, with numbers in bins and `?` for gaps, and notes that say so."""
     notes = list(table.notes)
     if target is not None:
         cases = classes_to_learn(table, target, bins)
@@ -113,7 +115,10 @@ def _tested(mixture: Mixture, table: DataTable, target: int | None) -> Tested:
     about = float(weights.sum()), bits, float(weights @ (chunk.codes < 0).sum(axis=1))
     if target is None or not weights[chunk.codes[:, target] >= 0].any():
         return Tested(*about)
-    found, truth = np.vstack([mixture.classify(run, target) for run in runs]), chunk.codes[:, target]
+    found, truth = (
+        np.vstack([mixture.classify(run, target) for run in runs]),
+        chunk.codes[:, target],
+    )
     known = weights * (truth >= 0)
     loss = np.average(-np.log2(found[np.arange(len(truth)), truth]), weights=known)
     return Tested(*about, float(np.average(likeliest(found) == truth, weights=known)), float(loss))

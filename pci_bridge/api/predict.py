@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from os import PathLike
 from typing import TypeAlias
 
-from pci_bridge.api.bayes import read_rows
 from pci_bridge.api.learn_patterns import learn_patterns
 from pci_bridge.api.models import read_model
+from pci_bridge.api.tables import read_rows
 from pci_bridge.api.training import Rows
 from pci_bridge.bayes.binning import BINS
 from pci_bridge.bayes.network import Network
@@ -64,7 +64,9 @@ def predict(
             memory_gb=memory_gb,
         )
     elif ignore or bins is not None or weights is not None or seed:
-        problem = "--ignore, --bins, --weights and --seed are for learning, and this model is learnt"
+        problem = (
+            "--ignore, --bins, --weights and --seed are for learning, and this model is learnt"
+        )
         raise InputError(problem, "give them to spr learn patterns")
     if isinstance(model, LearntPatterns):
         mixture, notes = model.mixture, model.notes

@@ -1,4 +1,4 @@
-"""How a table reaches a learner: the steps that `learn_patterns`, `predict` and `evaluate` share."""
+"""How a table reaches a learner: what `learn_patterns`, `predict` and `evaluate` share."""
 
 from collections.abc import Iterable, Mapping
 from os import PathLike

@@ -11,9 +11,8 @@ from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
 from pci_bridge.cli.table_options import Bins, Weights
 from pci_bridge.cli.translation_options import Ignore
-from pci_bridge.cli.saving import require_writable
 from sp_reasoner.base.errors import InputError
-from sp_reasoner.base.files import locate
+from sp_reasoner.base.files import locate, protect_inputs
 from sp_reasoner.base.limits import MEMORY_GB
 
 
@@ -53,9 +52,12 @@ def command(
     """
     path = locate(table, "tables")
     if predictions is not None:
-        require_writable(predictions, ["csv"], [path])
-        if out is not None and out.resolve() == predictions.resolve():
-            raise InputError("--out and --predictions are one file", "choose another name")
+        protect_inputs(predictions, [path])
+        taken = out is not None and out.resolve() == predictions.resolve()
+        if taken or predictions.suffix.lower() != ".csv":
+            raise InputError(
+                f"cannot save the predictions as {predictions}", "name a .csv file of their own"
+            )
     with progress_bar("Folds") as progress:
         result = evaluate(
             path,

@@ -7,17 +7,13 @@ from typer import Argument, Option
 
 from pci_bridge.api.learn_patterns import learn_patterns
 from pci_bridge.bayes.binning import BINS
-from pci_bridge.cli.options import AsJson, Encoding, Memory
+from pci_bridge.cli.options import AsJson, Encoding, Memory, Seed, out_option
 from pci_bridge.cli.output import report
-from pci_bridge.cli.saving import require_writable
 from pci_bridge.cli.table_options import Bins, Weights
 from pci_bridge.cli.translation_options import Ignore
 from pci_bridge.comparison.evaluation.learnt import MODELS
-from sp_reasoner.base.files import locate
+from sp_reasoner.base.files import locate, protect_inputs
 from sp_reasoner.base.limits import MEMORY_GB
-from sp_reasoner.views.result import VIEWS
-
-_OUT = f"Save the model as .{', .'.join(MODELS)}, or the list as .{', .'.join(VIEWS)}."
 
 
 def command(
@@ -31,9 +27,9 @@ def command(
     ignore: Ignore = None,
     bins: Bins = BINS,
     weights: Weights = None,
-    seed: Annotated[int, Option(metavar="N", help="Decides the search's random choices.")] = 0,
+    seed: Seed = 0,
     as_json: AsJson = False,
-    out: Annotated[Path | None, Option(metavar="FILE", help=_OUT)] = None,
+    out: Annotated[Path | None, out_option(*MODELS)] = None,
     encoding: Encoding = "utf-8",
     memory: Memory = MEMORY_GB,
 ) -> None:
@@ -48,7 +44,7 @@ def command(
     """
     inputs = [locate(each, "tables") for each in (table, test) if each is not None]
     if out is not None:
-        require_writable(out, (*MODELS, *VIEWS), inputs)
+        protect_inputs(out, inputs)
     result = learn_patterns(
         table,
         target,

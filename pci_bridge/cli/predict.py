@@ -21,7 +21,8 @@ from sp_reasoner.views.cells import visible
 
 def command(
     model: Annotated[
-        str, Argument(help="Patterns that were saved as .sp, .rcl or .bif, or a table to learn from.")
+        str,
+        Argument(help="Patterns that were saved as .sp, .rcl or .bif, or a table to learn from."),
     ],
     rows: Annotated[str, Argument(help="A .csv or .arff table of new rows, of any length.")],
     target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
@@ -62,7 +63,7 @@ def command(
     )
     runs = _announced(result, as_json, out)
     if out is not None and (write := result.writer(out)):
-        write_file(out, map(write, runs))
+        write_file(out, "".join(map(write, runs)))
         return
     if out is not None:
         result.save(out)
@@ -82,7 +83,9 @@ def _announced(result: Predictions, as_json: bool, out: Path | None) -> Iterator
         rows, errors = rows + len(run.classes), errors + len(run.errors)
         unseen += len(run.chunk.unseen)
         yield run
-    notes += [f"Rows with an unseen value, which is taken as not observed: {unseen:,}."] * bool(unseen)
+    notes += [f"Rows with an unseen value, which is taken as not observed: {unseen:,}."] * bool(
+        unseen
+    )
     notes += [f"Rows with an error in place of a class: {errors:,} of {rows:,}."] * bool(errors)
     _say([*notes, *([f"Wrote {rows:,} rows to {out}."] if out else [])])
 

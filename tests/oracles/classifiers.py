@@ -63,12 +63,3 @@ def tree_posterior(train, parents, case):
         terms = [conditional(world, child, {0, up or 0}) for child, up in parents.items()]
         totals[world[0]] += conditional(world, 0, []) * np.prod(terms)
     return totals / totals.sum()
-
-
-def copy_shares(train, case, price):
-    """Each class's share of Σ 2^−(price × substitutions), one row at a time."""
-    totals = np.zeros(len(train.columns[0].states))
-    for label, *row in train.codes.tolist():
-        edits = sum(0 <= seen != stored for seen, stored in zip(case[1:], row, strict=True))
-        totals[label] += 2.0 ** (-price * edits)
-    return totals / totals.sum()

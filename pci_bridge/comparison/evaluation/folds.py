@@ -36,7 +36,9 @@ def row_for_each_case(table: DataTable, memory_gb: float = MEMORY_GB) -> DataTab
         return table
     if np.any(table.weights % 1):
         problem = f"{table.source} weighs its rows by numbers that are not counts of cases"
-        raise InputError(problem, "give whole counts, or --weights none if that column is an attribute")
+        raise InputError(
+            problem, "give whole counts, or --weights none if that column is an attribute"
+        )
     cases = table.weights.sum()
     needed = cases * len(table.columns) * _BYTES_PER_CELL
     require_memory(needed, memory_gb, f"a row for each of {cases:,.0f} cases")

@@ -10,12 +10,12 @@ from pci_bridge.comparison.translation.mixture import (
     mixture_corpus,
     mixture_knowledge,
     mixture_network,
-    written,
 )
+from pci_bridge.comparison.translation.rows import symbol
 from pci_bridge.formats.bif import write_bif
 from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.learning.patterns.mixture import Mixture
-from pci_bridge.learning.patterns.portraits import Portrait, Trait
+from pci_bridge.learning.patterns.portraits import Portrait
 from pci_bridge.logic.knowledge import KnowledgeBase
 from sp_reasoner.base.files import Source, write_file
 from sp_reasoner.corpus import Corpus
@@ -93,7 +93,7 @@ class LearntPatterns(Result):
     def to_json(self) -> Json:
         patterns = [
             {"name": each.name, "class": each.label, "rows": each.rows, "probability": share}
-            | {"values": list(map(_record, each.traits))}
+            | {"values": list(map(asdict, each.traits))}
             for each, share in zip(self.patterns, self.mixture.shares.tolist(), strict=True)
         ]
         about = {"table": self.table, "target": self.target, "rows": self.rows}
@@ -105,7 +105,7 @@ class LearntPatterns(Result):
         return [
             {"pattern": each.name, "class": each.label, "rows": each.rows} | record
             for each in self.patterns
-            for record in list(map(_record, each.traits)) or [{}]
+            for record in list(map(asdict, each.traits)) or [{}]
         ]
 
     def document(self) -> Section:
@@ -124,11 +124,13 @@ class LearntPatterns(Result):
     @property
     def _title(self) -> str:
         count, purpose = len(self.patterns), f" for {self.target}" if self.target else ""
-        return f"{count} pattern{'s' * (count > 1)}{purpose} in {self.table}: {self.rows:,.12g} rows"
+        return (
+            f"{count} pattern{'s' * (count > 1)}{purpose} in {self.table}: {self.rows:,.12g} rows"
+        )
 
     def _line(self, pattern: Portrait) -> str:
         told = [
-            f"{'not ' * (each.share < each.overall)}{written(each.value)}"
+            f"{'not ' * (each.share < each.overall)}{symbol(each.column, each.state)}"
             f"[{each.share if each.share > each.overall else 1 - each.share:.2f}]"
             for each in pattern.traits[:_TRAITS_SHOWN]
         ]
@@ -136,10 +138,6 @@ class LearntPatterns(Result):
         label = f", {self.target}={pattern.label}" if self.target else ""
         rows = f"{pattern.rows:,.0f} row{'s' * (round(pattern.rows) != 1)}"
         return f"{pattern.name} ({rows}{label}): {' '.join(told) or 'nothing stands out'}"
-
-
-def _record(trait: Trait) -> Json:
-    return asdict(trait) | {"value": written(trait.value)}
 
 
 def _sentence(test: Tested) -> str:

@@ -71,8 +71,8 @@ METHODS = {
     "maxent": Method(
         "maximum entropy",
         by_maximum_entropy,
-        "Maximum entropy takes the class prior and (attribute | class, parent), smoothed once, with "
-        "parents from a Chow-Liu tree.",
+        "Maximum entropy takes the class prior and (attribute | class, parent), smoothed once, "
+        "with parents from a Chow-Liu tree.",
     ),
     "naive_bayes": Method(
         "naive Bayes",

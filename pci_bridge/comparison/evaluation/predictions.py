@@ -1,6 +1,8 @@
 """What `spr predict` answers: a record for each row, made a run of rows at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +10,7 @@ from attrs import frozen
 
 from pci_bridge.bayes.table import MISSING
 from pci_bridge.comparison.evaluation.scores import likeliest
-from pci_bridge.comparison.translation.mixture import written
+from pci_bridge.comparison.translation.rows import symbol
 from pci_bridge.factors.arrays import Floats, Ints
 from pci_bridge.formats.new_rows import Chunk
 from pci_bridge.learning.patterns.mixture import Mixture
@@ -16,7 +18,7 @@ from sp_reasoner.base.files import Source, write_file
 from sp_reasoner.views.document import Bullets, Section, Table
 from sp_reasoner.views.layout import Direction
 from sp_reasoner.views.result import Json, Result, json_line
-from sp_reasoner.views.spreadsheet import csv_cell
+from sp_reasoner.views.spreadsheet import to_csv
 
 _MOST_REASONS = 5
 _LEAST_BITS = 0.005
@@ -78,7 +80,7 @@ class Predictions(Result):
         for states in np.ndindex(words.shape):
             pairs = zip(own, states, strict=False)
             seen = [(each.name, each.states[s]) for (_, each), s in pairs if s < len(each.states)]
-            words[states] = written(seen)
+            words[states] = "&".join(starmap(symbol, seen))
         return np.broadcast_to(words[tuple(codes[:, at] for at, _ in own)], len(codes))
 
     def objects(self, run: Run) -> Iterator[Json]:
@@ -111,7 +113,7 @@ class Predictions(Result):
         """The cells of a row that follow its probabilities."""
         if at in run.errors:
             return [""] * (1 + 3 * self.explain) + [run.errors[at]]
-        cells = [" ".join(written([each]) for each in self._unseen(run, at).items()), ""]
+        cells = [" ".join(starmap(symbol, self._unseen(run, at).items())), ""]
         if not run.explanations:
             return cells
         why = run.explanations[at]
@@ -120,18 +122,18 @@ class Predictions(Result):
 
     def csv(self, run: Run, digits: str = "%r") -> str:
         """The lines of a run, under the header if it is the first."""
-        names = list(map(csv_cell, self.classes))
+        names = list(map(_csv_cell, self.classes))
         numbers = range(run.first, run.first + len(run.classes))
         ends = [","] * len(numbers)
         for at in range(len(ends)) if self.explain else {*run.errors, *run.chunk.unseen}:
-            ends[at] = ",".join(map(csv_cell, self._remarks(run, at)))
+            ends[at] = ",".join(map(_csv_cell, self._remarks(run, at)))
         form = f"%d,%s,{','.join([digits] * len(names))},%s\n"
         chosen = map(names.__getitem__, run.classes.tolist())
         rows = zip(numbers, chosen, *run.probabilities.T.tolist(), ends, strict=True)
         lines = list(map(form.__mod__, rows))
         for at in run.errors:
             lines[at] = f"{numbers[at]},,{',' * len(names)}{ends[at]}\n"
-        return (",".join(map(csv_cell, self._header)) + "\n") * (run.first == 1) + "".join(lines)
+        return (",".join(map(_csv_cell, self._header)) + "\n") * (run.first == 1) + "".join(lines)
 
     def json_lines(self, run: Run) -> str:
         return "".join([json_line(record) + "\n" for record in self.objects(run)])
@@ -145,7 +147,7 @@ class Predictions(Result):
     def save(self, path: Source, direction: Direction | str | None = None) -> None:
         """Write CSV or JSON lines as the rows are read, or any other view once all are."""
         if write := self.writer(path):
-            write_file(path, map(write, self.runs()))
+            write_file(path, "".join(map(write, self.runs())))
         else:
             Result.save(self, path, direction)
 
@@ -174,6 +176,11 @@ class Predictions(Result):
 
     def __repr__(self) -> str:
         return f"<Predictions: {self._title!r}>"
+
+
+@lru_cache(maxsize=1024)
+def _csv_cell(text: str) -> str:
+    return text and to_csv([{text: None}]).partition("\n")[0]
 
 
 def describe_gaps_in_rows(mixture: Mixture, target: int) -> list[str]:

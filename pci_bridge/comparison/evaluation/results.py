@@ -66,7 +66,7 @@ class Evaluation(Result):
         ]
 
     def predictions(self) -> list[Json]:
-        """A record for each case, as it was predicted when held out. Rows and folds count from 1."""
+        """A record for each case, as predicted when held out. Rows and folds count from 1."""
         cases, name = self.cases, self.cases.classes.__getitem__
         columns: dict[str, list[Any]] = {
             "row": (cases.rows + 1).tolist(),
@@ -77,7 +77,9 @@ class Evaluation(Result):
             columns[method] = list(map(name, likeliest(found)))
             for state, own in zip(cases.classes, found.T.tolist(), strict=True):
                 columns[f"{method} P({state})"] = own
-        return [dict(zip(columns, each, strict=True)) for each in zip(*columns.values(), strict=True)]
+        return [
+            dict(zip(columns, each, strict=True)) for each in zip(*columns.values(), strict=True)
+        ]
 
     def save_predictions(self, path: Source) -> None:
         """Write `predictions()` as CSV."""

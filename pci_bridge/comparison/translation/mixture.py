@@ -1,6 +1,6 @@
 """Learnt patterns as a corpus, as conditionals and as a network: one distribution, three times."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,15 +14,6 @@ from pci_bridge.logic.formulas import TRUE, Atom, Is, conjunction
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
 from pci_bridge.logic.signature import Predicate, Signature
 from sp_reasoner.corpus import Corpus, Pattern
-
-
-def written(value: Iterable[tuple[str, str]]) -> str:
-    """A slot's value as one word.
-
-    >>> written([("sky", "dark grey"), ("wet", "yes")])
-    'sky=dark␣grey&wet=yes'
-    """
-    return "&".join(symbol(*each) for each in value)
 
 
 def mixture_corpus(mixture: Mixture) -> Corpus:

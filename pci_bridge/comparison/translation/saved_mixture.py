@@ -1,4 +1,4 @@
-"""Learnt patterns, back from the corpus, the conditionals or the network that they were saved as."""
+"""Learnt patterns, back from the corpus, the conditionals or the network that holds them."""
 
 import re
 from collections.abc import Sequence

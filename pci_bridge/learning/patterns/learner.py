@@ -33,10 +33,7 @@ class Learnt:
 
 
 def learn(
-    table: DataTable,
-    target: int | None = None,
-    seed: int = 0,
-    memory_gb: float = MEMORY_GB
+    table: DataTable, target: int | None = None, seed: int = 0, memory_gb: float = MEMORY_GB
 ) -> Learnt:
     """Search for a short code. With a target, each pattern has one class, and is priced for it."""
     rng = np.random.default_rng(seed)
@@ -48,7 +45,9 @@ def learn(
         len(fit.patterns) >= MOST_PATTERNS
     )
     if some is not cases:
-        notes.append(f"The search saw {some.total:,.0f} cases, and its patterns were fitted to all.")
+        notes.append(
+            f"The search saw {some.total:,.0f} cases, and its patterns were fitted to all."
+        )
         _require_room(cases, len(fit.patterns), memory_gb)
         whole = _regrouped(cases, groups, slots)
         fit = improve(whole, expect(whole, fit.patterns).counts, fit.patterns.background, 3)
@@ -80,7 +79,9 @@ def _require_room(cases: Cases, patterns: int, memory_gb: float) -> None:
     pairs = cases.values * (cases.values * (cases.classes == 1) + 8 * patterns)
     needed = 16 * len(cases.counts) * (cases.values + patterns) + 32 * pairs
     work = f"learning from {len(cases.counts):,} distinct rows with {cases.values:,} values"
-    require_memory(needed, memory_gb, work, "ignore the columns with most values, or use fewer rows")
+    require_memory(
+        needed, memory_gb, work, "ignore the columns with most values, or use fewer rows"
+    )
 
 
 def _regrouped(cases: Cases, columns: Sequence[Group], slots: Sequence[Group]) -> Cases:
@@ -127,5 +128,3 @@ def _slots(groups: Sequence[Group], starts: Ints, tables: Floats, named: Flags) 
         columns = tuple(sorted(group.columns))
         slots.append(Slot(columns, tables[start + values] / sharing, named[start + values]))
     return slots
-
-

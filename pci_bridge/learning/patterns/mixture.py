@@ -33,6 +33,11 @@ class Slot:
             tables = np.concatenate([tables, tables.sum(axis, keepdims=True)], axis)
         return log(tables)
 
+    def of(self, column: int) -> "Slot":
+        """One column alone, with the others summed out."""
+        others = tuple(axis for axis, each in enumerate(self.columns) if each != column)
+        return Slot((column,), self.tables.sum(others), np.asarray(self.named.any(others)))
+
     def log_probabilities(self, codes: Ints) -> Floats:
         """log T of what each row shows here, as (rows, patterns)."""
         return np.asarray(self._logs[tuple(codes[:, each] for each in self.columns)])
@@ -71,6 +76,10 @@ class Mixture:
         """The position of a column."""
         return look_up(label(name), positions_of(each.name for each in self.columns), "column")
 
+    def slot(self, column: int) -> Slot:
+        """The slot that a column is in."""
+        return next(each for each in self.slots if column in each.columns)
+
     def values(self, slot: Slot) -> list[tuple[tuple[str, str], ...]]:
         """A slot's values in the order of its tables, each as pairs of a column and its state."""
         columns = [self.columns[each] for each in slot.columns]
@@ -92,7 +101,7 @@ class Mixture:
         weights = self.log_weights(_without(codes, target))
         with np.errstate(invalid="ignore"):
             weights = np.exp(weights - weights.max(axis=1, keepdims=True))
-        joint = (self._slot(target).conditional(codes, target) @ weights[..., None])[..., 0]
+        joint = (self.slot(target).conditional(codes, target) @ weights[..., None])[..., 0]
         return np.asarray(joint / joint.sum(axis=1, keepdims=True))
 
     def ask(self, column: str, given: Mapping[str, str]) -> dict[str, float]:
@@ -107,7 +116,7 @@ class Mixture:
     def explain(self, codes: Ints, target: int, classes: Ints) -> Reasons:
         """Why each row was given its class. The bits and log₂ π/π′ add up to the two's log odds."""
         rows, codes = np.arange(len(codes)), _without(codes, target)
-        says = self._slot(target).conditional(codes, target)
+        says = self.slot(target).conditional(codes, target)
         says = np.broadcast_to(says, (len(codes), *says.shape[1:]))
         weights = self.log_weights(codes)
         patterns = (weights + log(says[rows, classes])).argmax(axis=1)
@@ -117,9 +126,6 @@ class Mixture:
         with np.errstate(invalid="ignore"):
             nats = np.column_stack([each[rows, patterns] - each[rows, rivals] for each in logs])
         return Reasons(patterns, rivals, np.where(rivals[:, None] < 0, 0, nats / np.log(2)))
-
-    def _slot(self, column: int) -> Slot:
-        return next(each for each in self.slots if column in each.columns)
 
 
 def _without(codes: Ints, column: int) -> Ints:

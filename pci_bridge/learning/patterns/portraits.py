@@ -17,7 +17,8 @@ _LEAST_BITS = 0.02
 class Trait:
     """A value, its share of the pattern's rows and of all rows, and the pattern's T for it."""
 
-    value: tuple[tuple[str, str], ...]
+    column: str
+    state: str
     share: float
     overall: float
     probability: float
@@ -39,9 +40,9 @@ def portraits(learnt: Learnt, target: int | None) -> list[Portrait]:
     seen = learnt.observed
     labels: list[str | None] = [None] * len(seen.names)
     traits = [list[Trait]() for _ in seen.names]
-    for at, slot in enumerate(seen.slots):
-        if slot.columns == (target,):
-            labels = [seen.columns[slot.columns[0]].states[each] for each in slot.tables.argmax(0)]
+    for at, column in enumerate(seen.columns):
+        if at == target:
+            labels = [column.states[each] for each in seen.slot(at).of(at).tables.argmax(axis=0)]
         else:
             for pattern, trait in _traits(learnt, at):
                 traits[pattern].append(trait)
@@ -50,21 +51,17 @@ def portraits(learnt: Learnt, target: int | None) -> list[Portrait]:
 
 
 def _traits(learnt: Learnt, at: int) -> Iterator[tuple[int, Trait]]:
-    """What is named or typical. A rare value is told only if no common one accounts for it."""
-    seen, slot = learnt.observed, learnt.observed.slots[at]
-    values = seen.values(slot)
-    shares, named, probabilities = (
-        each.reshape(len(values), -1)
-        for each in (slot.tables, slot.named, learnt.mixture.slots[at].tables)
-    )
-    overall = (shares @ seen.shares)[:, None]
+    """What is named or typical in a column. A rare value is told only if no common one is."""
+    seen, column = learnt.observed.slot(at).of(at), learnt.observed.columns[at]
+    shares, probabilities = seen.tables, learnt.mixture.slot(at).of(at).tables
+    overall = np.broadcast_to((shares @ learnt.observed.shares)[:, None], shares.shape)
     bits = _surprise(shares, overall) + _surprise(1 - shares, 1 - overall)
-    named = named | named[::-1] if len(values) == 2 else named
+    named = seen.named | seen.named[::-1] if len(column.states) == 2 else seen.named
     raised = (named | (shares >= _TYPICAL)) & (shares > overall) & (bits >= _LEAST_BITS)
     lowered = named & (shares < overall) & (bits >= _LEAST_BITS) & ~raised.any(axis=0)
     for value, pattern in np.argwhere(raised | lowered).tolist():
-        numbers = shares, np.broadcast_to(overall, shares.shape), probabilities, bits
-        yield pattern, Trait(values[value], *(float(each[value, pattern]) for each in numbers))
+        numbers = (float(each[value, pattern]) for each in (shares, overall, probabilities, bits))
+        yield pattern, Trait(column.name, column.states[value], *numbers)
 
 
 def _surprise(p: Floats, q: Floats) -> Floats:

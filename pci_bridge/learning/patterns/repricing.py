@@ -107,7 +107,9 @@ class Sample:
         """− Σ log P(class | values), smoothed as predictions are."""
         _, whole, _, part = self._shared(*self.prices.at(point, spread))
         cases = self.prices.cases
-        return -float(np.log(smoothed(np.exp(part - whole), cases.total, cases.classes)) @ self.counts)
+        return -float(
+            np.log(smoothed(np.exp(part - whole), cases.total, cases.classes)) @ self.counts
+        )
 
     def loss(self, point: Floats, spread: float) -> tuple[float, Floats]:
         """The smooth part of what is minimised, less a constant, and its gradient."""
@@ -123,11 +125,15 @@ class Sample:
         by_tilt = every @ self.indicators + rows * shares[:, None] * tables
         by_step = spread * (by_tilt - by_offset[:, None] * self.prices.counted.tables)
         pull = np.append(_LOOSE * point[: len(offsets)], point[len(offsets) :])
-        return value + rows * log_total + float(pull @ point) / 2, np.append(by_offset, by_step) + pull
+        return value + rows * log_total + float(pull @ point) / 2, np.append(
+            by_offset, by_step
+        ) + pull
 
     def best(self, start: Floats, spread: float, steps: int) -> Floats:
         loss = partial(self.loss, spread=spread)
-        return minimise(loss, start, self.prices.naming(spread), steps, _SETTLED * float(self.counts.sum()))
+        return minimise(
+            loss, start, self.prices.naming(spread), steps, _SETTLED * float(self.counts.sum())
+        )
 
 
 def smoothed(probabilities: Floats | Singles, rows: float, classes: int) -> Floats:
@@ -153,7 +159,7 @@ def reprice(cases: Cases, counted: Patterns, some: Cases, rng: np.random.Generat
 
 
 def _held_back(cases: Cases, rng: np.random.Generator) -> Floats:
-    """The counts in each quarter of the cases, dealt out class by class. A large table gives one."""
+    """The counts in each quarter of the cases, dealt class by class. A large table gives one."""
     order = np.lexsort((rng.random(len(cases.counts)), cases.labels))
     parts = min(_PARTS, int(np.ceil(_ENOUGH_HELD_BACK * _PARTS / cases.total)))
     dealt = (np.floor(cases.counts[order]).cumsum() + np.arange(parts)[:, None]) // _PARTS

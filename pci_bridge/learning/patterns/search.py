@@ -11,16 +11,14 @@ from pci_bridge.learning.patterns.joining import Group, join
 from pci_bridge.learning.patterns.splitting import split
 
 MOST_PATTERNS = 256
-_FEW_PATTERNS = 16
+_FEW_PATTERNS = 32
 """A table that needs more is first tried with its columns joined."""
 _FAILURES = 3
 _WORTHWHILE = 1e-4
 _DELETIONS = 4
 
 
-def search(
-    cases: Cases, groups: list[Group], rng: np.random.Generator
-) -> tuple[Fit, list[Group]]:
+def search(cases: Cases, groups: list[Group], rng: np.random.Generator) -> tuple[Fit, list[Group]]:
     """The best patterns found, and each slot's columns. With classes, no columns are joined."""
     members = cases.labels == np.flatnonzero(np.bincount(cases.labels))[:, None]
     fit = _from_counts(cases, cases.tally(members.astype(np.float32)))
@@ -56,7 +54,9 @@ def _join_all(fit: Fit, groups: list[Group]) -> tuple[Fit, list[Group]]:
     while joined := join(fit, groups):
         cases, fewer = joined
         trial = prune(_from_counts(cases, cases.tally(fit.shares)))
-        if trial.length + sum(g.length for g in fewer) >= fit.length + sum(g.length for g in groups):
+        if trial.length + sum(g.length for g in fewer) >= fit.length + sum(
+            g.length for g in groups
+        ):
             break
         fit, groups = trial, fewer
     return fit, groups

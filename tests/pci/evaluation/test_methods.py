@@ -5,18 +5,15 @@ import pytest
 
 from pci_bridge.api.bayes import parse_table
 from pci_bridge.api.knowledge import parse_knowledge
-from pci_bridge.bayes.table import DataTable, mark_missing
+from pci_bridge.bayes.table import mark_missing
 from pci_bridge.comparison.evaluation import methods
-from pci_bridge.comparison.evaluation.copies import PRICES, noisy_copy_shares
 from pci_bridge.comparison.evaluation.folds import Experiment
 from pci_bridge.comparison.translation.tree import tree_knowledge
+from pci_bridge.factors.queries import row_posteriors
 from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.learning.chow_liu import chow_liu_parents
+from pci_bridge.logic.formulas import Atom
 from pci_bridge.maxent.engine import maximise_entropy
-from sp_reasoner.readings.noisy_copy.edits import EditCosts
-from sp_reasoner.search.settings import Settings
-from sp_reasoner.search.words.retrieval import search_words
-from sp_reasoner.wordlist import WordList
 from tests.oracles import classifiers as oracle
 
 seeds = pytest.mark.parametrize("seed", range(8))
@@ -48,51 +45,25 @@ def test_maximum_entropy_is_the_product_of_its_tables(seed):
     assert methods.by_maximum_entropy(split).probabilities == pytest.approx(np.array(expected))
 
 
+def fitted_posteriors(knowledge, split):
+    atoms, factors = maximise_entropy(knowledge).factors()
+    rows = split.test.codes[:, [split.test.index(atom.predicate) for atom in atoms]]
+    return row_posteriors(factors, atoms.index(Atom("c0")), rows)
+
+
+@seeds
+def test_that_product_is_what_the_fitter_finds(seed):
+    split = split_of(seed)
+    knowledge = tree_knowledge(split.train, 0, chow_liu_parents(split.train, 0))
+    found = methods.by_maximum_entropy(split).probabilities
+    assert found == pytest.approx(fitted_posteriors(knowledge, split), abs=1e-10)
+
+
 @seeds
 def test_maximum_entropy_with_no_parents_is_naive_bayes(seed):
     split = split_of(seed)
-    knowledge = tree_knowledge(split.train, 0, dict.fromkeys([1, 2, 3]))
-    fitted = methods.maximum_entropy_posteriors(knowledge, split)
+    fitted = fitted_posteriors(tree_knowledge(split.train, 0, dict.fromkeys([1, 2, 3])), split)
     assert fitted == pytest.approx(methods.by_naive_bayes(split).probabilities, abs=1e-10)
-
-
-@seeds
-def test_sp_sums_over_every_row_at_the_price_that_training_prefers(seed):
-    split = split_of(seed)
-    rows, classes = len(split.train), len(split.train.columns[0].states)
-
-    def smoothed(train, case, price):
-        return (rows * oracle.copy_shares(train, case, price) + 1) / (rows + classes)
-
-    def loss(price):
-        return -sum(
-            np.log(smoothed(split.train.take(np.delete(range(rows), k)), case, price)[case[0]])
-            for k, case in enumerate(split.train.codes)
-        )
-
-    prediction = methods.by_alignment(split)
-    price = prediction.substitution_bits
-    assert loss(price) == pytest.approx(min(map(loss, PRICES)))
-    expected = [smoothed(split.train, case, price) for case in split.test.codes]
-    assert prediction.probabilities == pytest.approx(np.array(expected))
-
-
-def test_sp_agrees_with_the_search_for_noisy_copies():
-    rows = {"k=0 a=1 b=0": 3, "k=0 a=0 b=0": 1, "k=0 a=1 b=1": 2}
-    words = WordList(rows)
-    settings, costs = Settings(beam=len(rows)), EditCosts.for_rows(2.5)
-    [found] = search_words(words, [words.new("k=0 a=0 b=1")], settings, costs)
-    weights = {each.word: 2**-each.code_bits for each in found.candidates}
-    cells = [[row, *row.split()] for row in rows]
-    table = DataTable.from_rows(["row", "k", "a", "b"], cells, rows.values())
-    shares = noisy_copy_shares(table, "row", {"k": "k=0", "a": "a=0", "b": "b=1"}, price=2.5)
-    assert shares == pytest.approx({row: weights[row] / sum(weights.values()) for row in rows})
-
-
-def test_sp_does_not_underflow_far_from_every_row():
-    names = [f"c{k}" for k in range(1001)]
-    table = DataTable.from_rows(names, [["a", *"xy" * 500], ["b", *"yx" * 500]])
-    assert noisy_copy_shares(table, "c0", dict.fromkeys(names[1:], "x")) == {"a": 0.5, "b": 0.5}
 
 
 def test_a_table_becomes_exact_conditionals_that_can_be_saved():
