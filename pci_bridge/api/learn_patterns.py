@@ -10,7 +10,7 @@ from pci_bridge.api.training import Rows, classes_to_learn, require_seed, table_
 from pci_bridge.bayes.binning import BINS, fit_binning
 from pci_bridge.bayes.naive import counts
 from pci_bridge.bayes.table import DataTable, mark_missing
-from pci_bridge.comparison.evaluation.learnt import LearntPatterns, Tested
+from pci_bridge.comparison.evaluation.learnt import LearntPatterns, OnOtherRows
 from pci_bridge.comparison.evaluation.scores import likeliest
 from pci_bridge.formats.new_rows import recode
 from pci_bridge.learning.patterns.learner import Learnt, learn
@@ -105,7 +105,7 @@ def _bits(table: DataTable, learnt: Learnt) -> dict[str, float]:
     return {"raw": raw, "independent": independent} | own | {"total": sum(own.values())}
 
 
-def _tested(mixture: Mixture, table: DataTable, target: int | None) -> Tested:
+def _tested(mixture: Mixture, table: DataTable, target: int | None) -> OnOtherRows:
     chunk = recode(table, mixture.columns)
     for error in chunk.errors.values():
         raise error
@@ -114,11 +114,13 @@ def _tested(mixture: Mixture, table: DataTable, target: int | None) -> Tested:
     bits = float(np.average(np.concatenate(list(map(mixture.bits, runs))), weights=weights))
     about = float(weights.sum()), bits, float(weights @ (chunk.codes < 0).sum(axis=1))
     if target is None or not weights[chunk.codes[:, target] >= 0].any():
-        return Tested(*about)
+        return OnOtherRows(*about)
     found, truth = (
         np.vstack([mixture.classify(run, target) for run in runs]),
         chunk.codes[:, target],
     )
     known = weights * (truth >= 0)
     loss = np.average(-np.log2(found[np.arange(len(truth)), truth]), weights=known)
-    return Tested(*about, float(np.average(likeliest(found) == truth, weights=known)), float(loss))
+    return OnOtherRows(
+        *about, float(np.average(likeliest(found) == truth, weights=known)), float(loss)
+    )

@@ -38,7 +38,7 @@ _PARTS = {
 
 
 @frozen
-class Tested:
+class OnOtherRows:
     """How the patterns fare on other rows. A value that they do not know is not charged for."""
 
     rows: float
@@ -59,7 +59,7 @@ class LearntPatterns(Result):
     patterns: Sequence[Portrait]
     bits: Mapping[str, float]
     notes: tuple[str, ...]
-    test: Tested | None = None
+    test: OnOtherRows | None = None
 
     @property
     def corpus(self) -> Corpus:
@@ -140,7 +140,7 @@ class LearntPatterns(Result):
         return f"{pattern.name} ({rows}{label}): {' '.join(told) or 'nothing stands out'}"
 
 
-def _sentence(test: Tested) -> str:
+def _sentence(test: OnOtherRows) -> str:
     said = f"The {test.rows:,.12g} test rows take {test.bits_per_row:.4f} bits each."
     if test.unobserved_cells:
         said += f" That leaves out {test.unobserved_cells:,.12g} missing or unseen cells."

@@ -1,3 +1,4 @@
+import csv
 import json
 from concurrent.futures import ThreadPoolExecutor
 from math import isfinite
@@ -9,11 +10,13 @@ from attrs import evolve
 from benchmarks.evaluation import TABLES, categorical_nb
 from pci_bridge.api.bayes import load_table, parse_table
 from pci_bridge.api.evaluate import evaluate
+from pci_bridge.api.predict import predict
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.comparison.evaluation.folds import Experiment, stratified_folds
 from pci_bridge.comparison.evaluation.methods import Prediction
 from pci_bridge.comparison.evaluation.scores import score
 from sp_reasoner.base.errors import InputError, TooLarge
+from sp_reasoner.views.spreadsheet import to_csv
 from tests.oracles.classifiers import random_table
 
 
@@ -64,7 +67,7 @@ def test_an_untidy_table_is_scored_and_what_was_done_is_said():
     result = evaluate([*rows, {"age": 3}, {"age": 5, "old": "rare"}], "old", folds=3)
     assert result.rows == 61
     assert all(s.accuracy > 0.8 and isfinite(s.log_loss_bits) for s in result.methods.values())
-    for phrase in ("no old are left out: 1", "left out: id", "age is cut into bins", "missing"):
+    for phrase in ("no old are left out: 1", "left out: id", "age is cut", "missing"):
         assert phrase in str(result)
 
 
@@ -140,3 +143,21 @@ def test_naive_bayes_makes_the_same_errors_as_scikit_learn(data):
     table = load_table(data / "tables" / "soybean.csv")
     ours = evaluate(table, "class", methods=["naive_bayes"]).methods["naive_bayes"]
     assert ours.errors == categorical_nb(table, "class", smooth_prior=True)
+
+
+def test_each_row_is_saved_with_its_fold_and_what_predict_says_of_it(spr, tmp_path):
+    rows = [{"c": "ab"[k % 2], "x": "uvw"[k % 2 + (k % 5 == 0)], "y": k % 3} for k in range(40)]
+    rows[3]["c"] = "?"
+    (table := tmp_path / "t.csv").write_text(to_csv(rows))
+    spr("evaluate", table, "--target", "c", "--folds", 2, "--predictions", tmp_path / "p.csv")
+    saved = list(csv.DictReader((tmp_path / "p.csv").read_text().splitlines()))
+    assert [int(each["row"]) for each in saved] == [k for k in range(1, 41) if k != 4]
+    assert all(each["class"] == rows[int(each["row"]) - 1]["c"] for each in saved)
+    train, test = ([rows[int(e["row"]) - 1] for e in saved if e["fold"] == f] for f in "12")
+    expected = [each["probabilities"]["a"] for each in predict(train, test, "c")]
+    assert [float(e["sp P(a)"]) for e in saved if e["fold"] == "2"] == pytest.approx(expected)
+
+
+def test_a_counted_row_is_saved_once_for_each_case():
+    result = evaluate(parse_table("c,x,count\na,u,3\n?,u,2\nb,v,2"), "c", folds=2)
+    assert [each["row"] for each in result.predictions()] == [1, 1, 1, 3, 3]
