@@ -23,11 +23,20 @@ def search(cases: Cases, groups: list[Group], rng: np.random.Generator) -> tuple
     members = cases.labels == np.flatnonzero(np.bincount(cases.labels))[:, None]
     fit = _from_counts(cases, cases.tally(members.astype(np.float32)))
     if cases.classes == 1:
-        few = grow(fit, _FEW_PATTERNS, rng)
-        fit, groups = _join_all(few, groups)
-        if fit is few and len(fit.patterns) < _FEW_PATTERNS:
+        start, singles = fit, groups
+        fit, groups = _join_all(grow(start, _FEW_PATTERNS, rng), singles)
+        if groups is not singles:  # some of those patterns may only stand in for a join
+            other, joined = _join_all(start, singles)
+            other = grow(other, _FEW_PATTERNS, rng)
+            if _length(other, joined) < _length(fit, groups):
+                fit, groups = other, joined
+        elif len(fit.patterns) < _FEW_PATTERNS:
             return _finished(fit), groups
     return _finished(grow(fit, max(MOST_PATTERNS, cases.classes), rng)), groups
+
+
+def _length(fit: Fit, groups: list[Group]) -> float:
+    return fit.length + sum(each.length for each in groups)
 
 
 def _from_counts(cases: Cases, counts: Floats) -> Fit:
@@ -54,9 +63,7 @@ def _join_all(fit: Fit, groups: list[Group]) -> tuple[Fit, list[Group]]:
     while joined := join(fit, groups):
         cases, fewer = joined
         trial = prune(_from_counts(cases, cases.tally(fit.shares)))
-        if trial.length + sum(g.length for g in fewer) >= fit.length + sum(
-            g.length for g in groups
-        ):
+        if _length(trial, fewer) >= _length(fit, groups):
             break
         fit, groups = trial, fewer
     return fit, groups

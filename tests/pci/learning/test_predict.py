@@ -5,7 +5,6 @@ import json
 from math import log2
 
 import pytest
-from pytest import approx
 
 from pci_bridge import learn_patterns, parse_table, predict
 from pci_bridge.formats import new_rows
@@ -43,7 +42,7 @@ def test_an_unseen_value_a_gap_and_a_lacking_column_are_all_unobserved():
     rows = [{"heat": 3, "sky": "green"}, {"heat": 3, "sky": None}, {"heat": 3, "rain": "=no"}]
     [alone] = predict(model, [{"heat": 3}], "rain")
     assert [each["probabilities"] for each in predict(model, rows, "rain")] == [
-        approx(alone["probabilities"])
+        pytest.approx(alone["probabilities"])
     ] * 3
 
 
@@ -66,7 +65,7 @@ def test_csv_and_json_say_the_same(spr, files, tmp_path, explain, monkeypatch):
         if "error" not in row:
             assert line["class"] == row["class"].replace("=", "'=")
             assert float(line["P(yes)"]) == row["probabilities"]["yes"]
-            assert float(short["P(yes)"]) == approx(float(line["P(yes)"]), rel=1e-5)
+            assert float(short["P(yes)"]) == pytest.approx(float(line["P(yes)"]), rel=1e-5)
             assert line.get("pattern") == row.get("pattern")
     assert saved[1]["unseen"] == "sky=green"
 
@@ -98,7 +97,7 @@ def test_the_bits_add_up_to_the_odds_of_the_pattern_against_its_rival(target):
             odds = log2(
                 weights[best] / weights[rival] * mixture.shares[rival] / mixture.shares[best]
             )
-            assert sum(row["bits"].values()) == approx(odds, abs=0.02)
+            assert sum(row["bits"].values()) == pytest.approx(odds, abs=0.02)
             assert set(row["bits"]) <= {f"c{at:02}=v{state}" for at, state in observed.items()}
 
 
@@ -112,7 +111,7 @@ def test_test_rows_are_scored_with_their_counts(spr, files, tmp_path):
     mixture = result.mixture
     seen = [{0: 1, 1: 0, 2: 1}, {1: len(mixture.columns[1].states) - 1, 2: 1}]
     one, other = (-log2(oracle.weights_given(mixture, each).sum()) for each in seen)
-    assert result.test.bits_per_row == approx((3 * one + other) / 4)
+    assert result.test.bits_per_row == pytest.approx((3 * one + other) / 4)
     assert (result.test.accuracy, result.test.unobserved_cells) == (0.75, 1)
 
 

@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 import pytest
 from attrs import evolve
-from pytest import approx
 
 from pci_bridge import fit, infer, learn_patterns, predict
 from pci_bridge.bayes.variables import Column
@@ -47,7 +46,7 @@ def questions(mixture, count=6):
         observed = {at: int(rng.integers(len(columns[at].states))) for at in seen}
         given = {columns[at].name: columns[at].states[state] for at, state in observed.items()}
         expected = oracle.posterior(mixture, target, observed)
-        yield columns[target], given, observed, approx(expected, abs=1e-9)
+        yield columns[target], given, observed, pytest.approx(expected, abs=1e-9)
 
 
 def saved(kind, path):
@@ -91,7 +90,7 @@ def test_alignment_answers_from_the_patterns(kind, tmp_path):
         assert [found.get(symbol(column.name, state), 0) for state in column.states] == expected
         weights = oracle.weights_given(mixture, observed)
         shares = [found.get(name, 0) for name in mixture.names]
-        assert shares == approx(weights / weights.sum(), abs=1e-9)
+        assert shares == pytest.approx(weights / weights.sum(), abs=1e-9)
 
 
 @kinds

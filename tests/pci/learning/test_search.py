@@ -5,7 +5,6 @@ from math import log
 import numpy as np
 import pytest
 from attrs import evolve
-from pytest import approx
 
 from pci_bridge.api.learn_patterns import learn_patterns
 from pci_bridge.bayes.table import DataTable
@@ -46,7 +45,7 @@ def test_an_estimate_names_and_prices_values_by_the_rule(seed, wide, monkeypatch
             price = log(cases.values) + log(max(counts[-1], 1)) / 2
             expected = oracle.named_values(counts[slot], background[slot], price)
             assert set(np.flatnonzero(named[slot])) == expected
-            assert table[slot] == approx(
+            assert list(table[slot]) == pytest.approx(
                 oracle.slot_table(counts[slot], background[slot], expected)
             )
 
@@ -56,8 +55,8 @@ def test_an_estimate_names_and_prices_values_by_the_rule(seed, wide, monkeypatch
 def test_shares_and_length_follow_their_definitions(seed, classes):
     fit = some_fit(seed, classes)
     weights = oracle.row_weights(fit.cases, fit.patterns)
-    assert fit.shares.T == approx(weights / weights.sum(axis=1, keepdims=True), abs=1e-5)
-    assert fit.length == approx(oracle.code_length(fit.cases, fit.patterns))
+    assert pytest.approx(weights / weights.sum(axis=1, keepdims=True), abs=1e-5) == fit.shares.T
+    assert fit.length == pytest.approx(oracle.code_length(fit.cases, fit.patterns))
 
 
 def test_rows_taken_in_several_runs_count_the_same(monkeypatch):
@@ -67,8 +66,8 @@ def test_rows_taken_in_several_runs_count_the_same(monkeypatch):
     whole = improve(cases, counts, np.full(36, 1 / 3), 2)
     monkeypatch.setattr(fitting, "_CELLS_AT_ONCE", 1)
     parts = expect(cases, whole.patterns)
-    assert parts.encoding == approx(whole.encoding)
-    assert parts.counts == approx(whole.counts, rel=1e-4)
+    assert parts.encoding == pytest.approx(whole.encoding)
+    assert parts.counts == pytest.approx(whole.counts, rel=1e-4)
 
 
 @seeds
@@ -80,7 +79,7 @@ def test_a_split_is_scored_by_mutual_information(seed):
         for slot, values in enumerate(oracle.slots_of(cases)):
             for value in range(len(values) == 2, len(values)):
                 expected = oracle.split_score(cases, rows, slot, value)
-                assert own[values[value]] == approx(expected, abs=0.01)
+                assert own[values[value]] == pytest.approx(expected, abs=0.01)
 
 
 @seeds
@@ -99,7 +98,7 @@ def test_a_merge_costs_no_more_than_was_reckoned(seed):
     shares = fit.shares.astype(float)
     after = bound(merged, np.vstack([shares[0] + shares[1], shares[2:]]))
     [cost] = merge_costs(fit, np.array([0]), np.array([1]))
-    assert cost == approx(after - bound(fit.counts, shares), abs=0.01)
+    assert cost == pytest.approx(after - bound(fit.counts, shares), abs=0.01)
     assert expect(cases, estimate(cases, merged, background)).length <= after + 0.01
 
 
@@ -112,7 +111,11 @@ def test_a_deletion_costs_the_change_in_length(seed):
         change = oracle.code_length(fit.cases, rest) - fit.length
         # A row that only this pattern fits costs more than single precision can show.
         exact = fit.shares[at].max() < 0.9999
-        assert costs[at] == approx(change, rel=1e-3, abs=0.05) if exact else costs[at] < change + 1
+        assert (
+            costs[at] == pytest.approx(change, rel=1e-3, abs=0.05)
+            if exact
+            else costs[at] < change + 1
+        )
     assert np.isinf(costs).sum() == 1
 
 
@@ -127,7 +130,7 @@ def test_a_pair_gains_what_the_patterns_leave_unexplained(seed):
     expected = sum(rows * np.outer(table[first], table[second]) for rows, table in tables)
     gain = sum(o * log(o / e) for o, e in zip(observed.flat, expected.flat, strict=True) if o)
     free = (observed.any(axis=0).sum() - 1) * (observed.any(axis=1).sum() - 1)
-    assert pair_gains(fit)[0, 1] == approx(gain - free * log(cases.total) / 2, abs=1e-3)
+    assert pair_gains(fit)[0, 1] == pytest.approx(gain - free * log(cases.total) / 2, abs=1e-3)
 
 
 @seeds
@@ -144,9 +147,9 @@ def test_repricing_descends_the_loss_that_it_states(seed):
 
     one, other, way = rng.normal(size=(3, len(prices.origin))) / 3
     (value, gradient), (other_value, _) = sample.loss(one, 1.5), sample.loss(other, 1.5)
-    assert value - other_value == approx(stated(one) - stated(other), abs=0.01)
+    assert value - other_value == pytest.approx(stated(one) - stated(other), abs=0.01)
     slope = (stated(one + 1e-5 * way) - stated(one - 1e-5 * way)) / 2e-5
-    assert gradient @ way == approx(slope, rel=1e-3, abs=0.01)
+    assert gradient @ way == pytest.approx(slope, rel=1e-3, abs=0.01)
 
 
 @seeds
@@ -163,7 +166,7 @@ def test_the_descent_finds_what_shrinking_one_coordinate_at_a_time_finds(seed):
         return misses @ misses / 2, design.T @ misses
 
     found = minimise(squares, np.zeros(8), prices, 200, 1e-13)
-    assert found == approx(expected, abs=1e-5)
+    assert found == pytest.approx(expected, abs=1e-5)
     assert (found == 0).tolist() == (expected == 0).tolist()
 
 
@@ -190,7 +193,7 @@ def test_a_search_on_a_sample_is_fitted_to_every_row(monkeypatch):
     monkeypatch.setattr(learner, "SEARCHED", 500)
     sampled = learn_patterns(table)
     assert likely_values(sampled) == sorted(map(sorted, truth))
-    assert sampled.bits == approx(whole.bits, rel=0.01)
+    assert sampled.bits["total"] == pytest.approx(whole.bits["total"], rel=0.002)
     assert "The search saw" in str(sampled)
 
 
@@ -208,7 +211,7 @@ def test_independent_pairs_of_columns_are_joined(searched, monkeypatch):
     result = learn_patterns(table := oracle.paired(0, rows=500), test=table)
     assert [slot.columns for slot in result.mixture.slots] == [(at, at + 7) for at in range(7)]
     assert len(result.patterns) == 1
-    assert result.bits["encoding"] == approx(500 * result.test.bits_per_row)
+    assert result.bits["encoding"] == pytest.approx(500 * result.test.bits_per_row)
 
 
 def test_a_search_that_meets_its_limit_says_so(monkeypatch):
@@ -224,7 +227,7 @@ def test_the_order_of_rows_and_columns_and_the_use_of_counts_change_nothing(targ
     codes, counts = np.unique(table.codes, axis=0, return_counts=True)
     other = evolve(table, columns=table.columns[::-1], codes=codes[:, ::-1], weights=counts * 1.0)
     one, two = (learn_patterns(each, target).mixture for each in (table, other))
-    assert one.bits(table.codes) == approx(two.bits(table.codes[:, ::-1]), abs=1e-9)
+    assert one.bits(table.codes) == pytest.approx(two.bits(table.codes[:, ::-1]), abs=1e-9)
 
 
 def test_a_class_that_needs_two_columns_together_is_learnt():
