@@ -12,7 +12,7 @@ from benchmarks.harness import DATA, SPR, Row, duration, seconds, whole_process
 from pci_bridge.api.bayes import infer, load_network, naive_bayes, parse_table
 from pci_bridge.bayes.network import Network, Node
 from pci_bridge.bayes.worlds import sample_worlds
-from pci_bridge.formats.bif import write_bif
+from pci_bridge.formats.bif_writer import write_bif
 
 Evidence = dict[str, str]
 Engine = Callable[[Evidence], object]

@@ -1,16 +1,18 @@
-"""Reads and writes Bayesian networks in BIF, the Bayesian Interchange Format."""
+"""Reads Bayesian networks in BIF, the Bayesian Interchange Format."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import filterfalse, product
 from math import isfinite, prod
+from urllib.parse import unquote
 
 import numpy as np
 from attrs import Factory, define
 
 from pci_bridge.bayes.network import ROW_HINT, Network, Node, find_cycle, first_bad_row
 from pci_bridge.bayes.variables import Column, look_up, positions_of, require_distinct
-from pci_bridge.formats.bif_syntax import Statement, blocks, names, quoted
+from pci_bridge.formats.bif_syntax import ORIGINAL, PADDING, Statement, blocks, names, quoted
+from pci_bridge.formats.bif_writer import write_bif as write_bif
 from sp_reasoner.base.bins import is_number
 from sp_reasoner.base.errors import InputError, ReasonerError
 from sp_reasoner.base.limits import MEMORY_GB, require_memory
@@ -47,6 +49,7 @@ class _Reader:
     declared_at: dict[str, int] = Factory(dict)
     defined_at: dict[str, int] = Factory(dict)
     nodes: dict[str, Node] = Factory(dict)
+    properties: dict[str, dict[str, str]] = Factory(dict)
 
     @contextmanager
     def locating(self) -> Iterator[None]:
@@ -56,8 +59,8 @@ class _Reader:
             place = self.text.place(self.offset)
             raise type(error)(error.problem, error.hint, place) from None
 
-    def declare(self, heading: Statement, types: Sequence[Statement]) -> None:
-        self.offset = heading.offset
+    def declare(self, heading: Statement, statements: Sequence[Statement]) -> None:
+        self.offset, types = heading.offset, [each for each in statements if each.head == "type"]
         if len(found := names(heading.body)) != 1 or len(types) != 1:
             hint = "write it like: variable rain { type discrete [ 2 ] { yes, no }; }"
             raise InputError("a variable needs one name and one type", hint)
@@ -71,6 +74,8 @@ class _Reader:
             raise InputError(problem, "correct the number or the list")
         self.positions[name], self.declared_at[name] = len(self.columns), heading.offset
         self.columns.append(Column(name, states))
+        if len(statements) > 1:
+            self.properties[name] = {each.head: unquote(each.body) for each in statements}
 
     def define(self, heading: Statement, rows: Sequence[Statement]) -> None:
         self.offset = heading.offset
@@ -139,11 +144,34 @@ class _Reader:
                 raise InputError(f"{name!r} has no probabilities", "add a probability block")
         nodes = [self.nodes[name] for name in self.positions]
         try:
-            return Network(nodes, self.text.source)
+            network = Network(nodes, self.text.source)
         except InputError:
             if cycle := find_cycle(nodes):
                 self.offset = self.defined_at[cycle[0]]
             raise
+        return _restored(network, self.properties) if self.properties else network
+
+
+def _restored(network: Network, properties: Mapping[str, Mapping[str, str]]) -> Network:
+    """With the names that were written under aliases, and without the states that only pad."""
+    said = [properties.get(node.name, {}) for node in network.nodes]
+    names = [own.get(ORIGINAL, node.name) for node, own in zip(network.nodes, said, strict=True)]
+    kept = [
+        slice(
+            1 if node.states[1:] == (own.get(PADDING),) and not node.table[..., 1].any() else None
+        )
+        for node, own in zip(network.nodes, said, strict=True)
+    ]
+    nodes = [
+        Node(
+            names[family[-1]],
+            [own.get(f"{ORIGINAL}_{each}", each) for each in node.states[kept[family[-1]]]],
+            [names[each] for each in family[:-1]],
+            node.table[tuple(kept[each] for each in family)],
+        )
+        for node, own, family in zip(network.nodes, said, network.families, strict=True)
+    ]
+    return Network(nodes, network.name)
 
 
 def _listed(text: str, fits: Callable[[list[str]], bool]) -> list[str]:
@@ -185,25 +213,3 @@ def _row_name(child: Column, parents: Sequence[Column], index: int) -> str:
     states = np.unravel_index(index, [len(parent.states) for parent in parents])
     given = [f"{each.name}={each.states[at]}" for each, at in zip(parents, states, strict=True)]
     return f"the row of {child.name!r}" + (f" for {', '.join(given)}" if given else "")
-
-
-def write_bif(network: Network, comments: Sequence[str] = ()) -> str:
-    """Text that reads back as the same network, under some lines of comment."""
-    lines = [f"// {line}".rstrip() for comment in comments for line in comment.splitlines()]
-    lines.append("network unknown {\n}")
-    for node in network.nodes:
-        declared = f"type discrete [ {len(node.states)} ] {{ {_joined(node.states)} }};"
-        lines.append(f"variable {quoted(node.name)} {{\n  {declared}\n}}")
-    for node in network.nodes:
-        given = f" | {_joined(node.parents)}" if node.parents else ""
-        lines.append(f"probability ( {quoted(node.name)}{given} ) {{")
-        cases = product(*(network.nodes[each].states for each in network.family(node)[:-1]))
-        for case, row in zip(cases, node.table.reshape(-1, len(node.states)), strict=True):
-            head = f"({_joined(case)})" if case else "table"
-            lines.append(f"  {head} {', '.join(map(repr, row.tolist()))};")
-        lines.append("}")
-    return "\n".join(lines) + "\n"
-
-
-def _joined(listed: Sequence[str]) -> str:
-    return ", ".join(map(quoted, listed))

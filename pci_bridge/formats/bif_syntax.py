@@ -1,12 +1,17 @@
-"""The syntax of BIF: blocks of statements, and lists of names. Comments and properties go."""
+"""The syntax of BIF: blocks of statements, and lists of names. Of properties, ours are kept."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from sp_reasoner.base.bins import INTERVAL
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.text import Text
+
+ORIGINAL = "original_name"
+"""The property that holds a variable's own name or, followed by `_` and its alias, a state's."""
+PADDING = "impossible_state"
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _COMMENT = r"//[^\n]*+|/\*.*?\*/"
@@ -26,8 +31,9 @@ _TYPE = _pattern(rf"{_SKIP}(type)\b{_GAP}discrete{_GAP}\[\s*(?=\d{{1,9}}\s*\])({
 _ROW = _pattern(rf"{_SKIP}(table\b|default\b|\()({_INSIDE})(?:;|(?=\}}))")
 _CLOSE = _pattern(rf"{_SKIP}\}}")
 _UNCOMMENTED = _pattern(rf"({_QUOTED})|{_COMMENT}")
-_WORD = _pattern(rf'{_QUOTED}|[,|]|[^\s,|"]+')
-_NEEDS_CARE = _pattern(r'["|]|[^\s,]\s+[^\s,]')
+_OURS = re.compile(rf'property\s+({ORIGINAL}[\w.-]*|{PADDING})\s*=\s*"([^"]*)"\s*;')
+_WORD = _pattern(rf'{_QUOTED}|[,|]|(?:{INTERVAL}|[^\s,|"])+')
+_NEEDS_CARE = _pattern(r'["|(\[]|[^\s,]\s+[^\s,]')
 _PLAIN = _pattern(r'(?!.*/[/*])[^\s,;|"(){}\[\]]+')
 
 _STATEMENTS = {
@@ -38,7 +44,7 @@ _STATEMENTS = {
 
 
 class Statement(NamedTuple):
-    """`head` is a keyword, or the "(" of a row. The body of a type is like `2 ] { yes, no`."""
+    """`head` is a keyword, a property's name or a row's "(". A type's body is like `2 ] { y, n`."""
 
     head: str
     body: str
@@ -57,6 +63,9 @@ def blocks(text: Text) -> Iterator[tuple[Statement, list[Statement]]]:
         if not (close := _CLOSE.match(content, offset)):
             raise _unreadable(text, offset, expected)
         offset = close.end()
+        if pattern is _TYPE:
+            ours = _OURS.finditer(content, heading.end(), offset)
+            statements += [Statement(each[1], each[2], each.start()) for each in ours]
         yield _statement(heading), statements
     if not _NOTHING.fullmatch(content, offset):
         raise _unreadable(text, offset, "'network', 'variable' or 'probability', then '{'")
@@ -78,6 +87,8 @@ def _unreadable(text: Text, offset: int, expected: str) -> InputError:
 
 def names(listed: str, spaces_separate: bool = False) -> list[str]:
     """The names in a list. Commas and `|` separate them; some tools use spaces alone.
+
+    An interval such as `(0,40]` keeps its comma.
 
     >>> names('very low, "a, b"'), names("yes no", spaces_separate=True)
     (['very low', 'a, b'], ['yes', 'no'])

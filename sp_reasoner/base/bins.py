@@ -6,7 +6,6 @@ format. A bin holds its lower end.
 
 import operator
 import re
-from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from math import inf, nextafter
@@ -19,6 +18,9 @@ COMPARISONS |= {"≤": operator.le, "≥": operator.ge}
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 RELATION = re.compile(rf"(?P<name>[^=<>≤≥]+)(?P<sign>[<>]=?|[=≤≥])\s*(?P<number>{NUMBER})")
 """A name, then `=` or a comparison, then a number."""
+_END = rf"\s*(?:{NUMBER}|[-+]?[Ii]nf)\s*"
+INTERVAL = rf"[(\[]{_END},{_END}[)\]]"
+"""A bin as R and pandas name it: `(0,40]`."""
 _LOWER_END = re.compile(rf"(?:>=|(?P<above>>))?(?P<number>{NUMBER})(?P<plus>\+)?(?:\.\.|$)")
 
 
@@ -74,6 +76,27 @@ def cuts_of(states: Iterable[str]) -> tuple[float, ...]:
     return tuple(cuts) if cuts and states == set(bin_labels(cuts)) else ()
 
 
+def spans_of(states: Collection[str]) -> dict[str, tuple[float, float]]:
+    """The least and the greatest number in each state, if all but `?` are numbers, or all bins."""
+    known = [each for each in states if each != MISSING]
+    if all(map(is_number, known)):
+        return {each: (float(each), float(each)) for each in known}
+    if all(re.fullmatch(INTERVAL, each) for each in known):
+        return {each: _span(each) for each in known}
+    if not (cuts := cuts_of(known)):
+        return {}
+    ends = ((low, nextafter(high, -inf)) for low, high in pairwise([-inf, *cuts, inf]))
+    return dict(zip(bin_labels(cuts), ends, strict=True))
+
+
+def _span(interval: str) -> tuple[float, float]:
+    low, high = map(float, interval[1:-1].split(","))
+    return (
+        nextafter(low, inf) if interval[0] == "(" else low,
+        nextafter(high, -inf) if interval[-1] == ")" else high,
+    )
+
+
 def state_holding(states: Collection[str], number: str) -> str | None:
     """The bin that a number falls in, or the one state that is this number.
 
@@ -82,10 +105,9 @@ def state_holding(states: Collection[str], number: str) -> str | None:
     """
     if not is_number(number):
         return None
-    if cuts := cuts_of(states):
-        return bin_labels(cuts)[bisect_right(cuts, float(number))]
-    equal = [each for each in states if is_number(each) and float(each) == float(number)]
-    return equal[0] if len(equal) == 1 else None
+    value, spans = float(number), spans_of(list(filter(is_number, states)) or states)
+    holding = [state for state, (low, high) in spans.items() if low <= value <= high]
+    return holding[0] if len(holding) == 1 else None
 
 
 def states_where(
@@ -101,27 +123,22 @@ def states_where(
     >>> states_where("age", ["<30", "30..42", ">=42"], ">", "65", observed=True)
     ['>=42']
     """
-    holds, bound = COMPARISONS[sign], float(number)
-    known = [each for each in states if each != MISSING]
-    if all(map(is_number, known)):
-        return [each for each in known if holds(float(each), bound)]
-    if not (cuts := cuts_of(known)):
-        if sign + number in known:
+    if not (spans := spans_of(states)):
+        if sign + number in states:
             return [sign + number]
         problem = f"{name!r} cannot be compared with {number}: its values are not numbers or bins"
-        raise InputError(problem, f"name one, as in {name}={known[0]}")
-    ends = {
-        label: (holds(low, bound), holds(nextafter(high, -inf), bound))
-        for label, (low, high) in zip(bin_labels(cuts), pairwise([-inf, *cuts, inf]), strict=True)
-    }
-    touched = [label for label, at_ends in ends.items() if any(at_ends)]
-    split = [label for label in touched if not all(ends[label])]
+        raise InputError(problem, f"name one, as in {name}={next(iter(states))}")
+    holds, bound = COMPARISONS[sign], float(number)
+    at_ends = {state: [holds(end, bound) for end in span] for state, span in spans.items()}
+    touched = [state for state, ends in at_ends.items() if any(ends)]
+    split = [state for state in touched if not all(at_ends[state])]
     if not split or (observed and len(touched) == 1):
         return touched
-    at, side = bisect_right(cuts, bound), _from if holds(inf, bound) else _below
-    readings = [name + side(cut) for cut in cuts[max(at - 1, 0) : at + 1]]
+    (low, high), side = spans[split[0]], _from if holds(inf, bound) else _below
+    edges = [each for each in (low, nextafter(high, inf)) if abs(each) < 1e308]
     problem = f"{name}{sign}{number} takes only part of the bin {split[0]}"
-    raise InputError(problem, f"write {' or '.join(readings)}, or ask the table with spr bayes")
+    hint = f"write {' or '.join(name + side(each) for each in edges)}, or ask the model's table"
+    raise InputError(problem, hint)
 
 
 def binned_symbol(symbol: str, known: Collection[str]) -> str:

@@ -1,11 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pci_bridge.api.bayes import load_network, parse_network
+from pci_bridge.api.bayes import infer, load_network, parse_network
 from pci_bridge.bayes.network import Network, Node
-from pci_bridge.formats.bif import write_bif
+from pci_bridge.formats.bif_writer import write_bif
 from sp_reasoner.base.errors import InputError, TooLarge
 from sp_reasoner.base.text import tidy
 from tests.oracles.bayes import random_network
@@ -17,6 +19,7 @@ probability ( größe ) { table 0.25, 0.75; }
 """
 ROWS = "probability ( b | größe ) {\n(<5) 0.1, 0.2, 0.7;\n(Asy/Patch) 0.5, 0.5, 0;\n}"
 CLEAN = HEAD + ROWS
+CASES = Path(__file__).parents[2] / "cases" / "tables"
 
 
 @pytest.mark.parametrize(
@@ -45,7 +48,9 @@ def test_a_table_row_has_the_last_parent_varying_fastest():
     assert network.nodes[2].table[..., 0].tolist() == [[0.1, 0.2, 0.3], [0.4, 0.5, 0.6]]
 
 
-@pytest.mark.parametrize("label", ["very low", "(0_5]", "12+", "property damage", "table"])
+@pytest.mark.parametrize(
+    "label", ["very low", "(0_5]", "12+", "(0,40]", "[-Inf, 1.5)", "property damage", "table"]
+)
 def test_labels_need_no_quotes(label):
     assert parse_network(CLEAN.replace("<5", label)).nodes[0].states[0] == label
 
@@ -96,7 +101,7 @@ def test_tables_survive_a_round_trip(seed):
     assert parse_network(write_bif(network, ["two\nlines"])) == network
 
 
-@given(st.lists(st.text('ab é"\\,;|(){}/*\n').map(tidy), min_size=4, max_size=4, unique=True))
+@given(st.lists(st.text('abA é"\\,;|(){}/*\n%1').map(tidy), min_size=4, max_size=4, unique=True))
 def test_names_survive_a_round_trip(names):
     parent = Node(names[0], names[2:], [], [0.5, 0.5])
     network = Network([parent, Node(names[1], names[2:], [names[0]], np.eye(2))])
@@ -118,3 +123,50 @@ def place_of_any_error(text):
 def test_the_reader_keeps_to_the_memory_budget():
     with pytest.raises(TooLarge, match="this table"):
         load_network("toothache", memory_gb=1e-7)
+
+
+def test_intervals_as_r_names_them():
+    path = CASES / "intervals.bif"
+    assert infer(path, ["sick=yes"]).marginals["age"]["(0,40]"] == pytest.approx(3 / 7)
+    for evidence, sick in [("age=40", 0.9), ("age>40", 0.3), ("age=(0,40]", 0.9)]:
+        assert infer(path, [evidence]).marginals["sick"]["yes"] == pytest.approx(sick)
+
+
+ODD_NAMES = (
+    "a|A|größe|体重|身長|1|01|-1|1.5|1e5|30..42|<5|>=5|?|a/b|a//b|/*|}|type|table|table1|stable-e|"
+    'default|probability|my_variable|very low|very_low|a "b";|x\ny'
+).split("|")  # noqa: SIM905
+
+
+@pytest.fixture
+def odd_network():
+    """Each name is a variable and a state. One variable has a single state."""
+    random, nodes = np.random.default_rng(0), [Node("lone", ["only"], [], [1])]
+    for at, name in enumerate(ODD_NAMES):
+        parents, states = nodes[-2:], (ODD_NAMES * 2)[at : at + 3]
+        table = random.dirichlet([1] * 3, [len(each.states) for each in parents])
+        nodes.append(Node(name, states, [each.name for each in parents], table))
+    return Network(nodes)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::DeprecationWarning")
+def test_pyagrum_and_pgmpy_read_our_numbers(odd_network, spr, tmp_path):
+    pyagrum, readwrite = map(pytest.importorskip, ["pyagrum", "pgmpy.readwrite"])
+    odd, binned = tmp_path / "odd.bif", tmp_path / "binned.bif"
+    odd.write_text(write_bif(odd_network, ['a "comment }']), encoding="utf-8")
+    assert load_network(odd) == odd_network
+    assert spr("convert", CASES / "w_numeric.csv", binned).exit_code == 0
+    for path in (odd, binned):
+        agrum = pyagrum.loadBN(str(path))
+        pgmpy = readwrite.BIFReader(string=path.read_text(encoding="utf-8")).get_model()
+        network = load_network(path)
+        names = [agrum.variable(at).name() for at in range(len(network.nodes))]
+        for node, family in zip(network.nodes, network.families, strict=True):
+            axes, own = [names[each] for each in family], tuple(map(slice, node.table.shape))
+            first, second = agrum.cpt(axes[-1]), pgmpy.get_cpds(axes[-1])
+            for table, order in (
+                (first.toarray(), first.names[::-1]),
+                (second.values, second.variables),
+            ):
+                theirs = table.transpose([list(order).index(each) for each in axes])
+                assert theirs[own] == pytest.approx(node.table, abs=1e-7)  # pyAgrum reads floats
