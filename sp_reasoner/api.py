@@ -1,12 +1,13 @@
-"""Align one New, or many, with Old. This module picks the search that suits Old."""
+"""Align one New, or many, with Old. The format, a directive or an option picks the reading."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from os import PathLike
-from typing import TYPE_CHECKING, TypeAlias, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, TypeVar, Unpack
 
 from attrs import evolve, frozen
 
+from sp_reasoner.base.bins import binned_symbol
 from sp_reasoner.base.errors import InputError, ReasonerError, did_you_mean
 from sp_reasoner.base.files import Source
 from sp_reasoner.base.jobs import Progress, run_jobs
@@ -16,14 +17,14 @@ from sp_reasoner.corpus import Corpus, New, PlainPatterns, Symbols, as_symbols
 from sp_reasoner.formats.loading import NOT_TEXT, Format, Old, load_corpus
 from sp_reasoner.formats.numbers import read_frequency
 from sp_reasoner.readings.costs import COST_FACTOR, Costs
+from sp_reasoner.readings.message.occasions import occasions_of
 from sp_reasoner.readings.reference import Found
 from sp_reasoner.readings.scoring import Coding
 from sp_reasoner.readings.sp61.combination import Combination, with_combinations
 from sp_reasoner.results.alignments import Alignments, Failure
+from sp_reasoner.results.explanations import Explanations
 from sp_reasoner.results.matches import Matches
-from sp_reasoner.search.bags import as_bag, search_bags
-from sp_reasoner.search.beam.stages import search_patterns
-from sp_reasoner.search.chart.rules import meets_rules
+from sp_reasoner.search.occasions.search import search_occasions
 from sp_reasoner.search.settings import Settings
 from sp_reasoner.views.result import json_line
 from sp_reasoner.wordlist import WordList
@@ -36,6 +37,12 @@ AnyOld: TypeAlias = Old | Source | PlainPatterns
 Piece: TypeAlias = str | Sequence[str]
 """Symbols separated by spaces, or in a sequence."""
 
+Reading: TypeAlias = Literal["sp61", "occasions", "grammar", "noisy copy"]
+
+_SP61_NOTE = (
+    "Read by sp61, the paper's method{}: these are shares of a set of alignments. "
+    "For probabilities that follow the counts, add --coding message."
+)
 _NO_PATTERNS = Corpus([])
 _LETTERS_HINT = "The entries were read as tokens. To match their spelling, use --format letters."
 _WORDS_HINT = "Old looks like a word list. To match its entries by spelling, add --format words."
@@ -45,11 +52,11 @@ class Options(TypedDict, total=False):
     """The keywords of `align` and of the batch calls."""
 
     coding: Coding | None
-    """By default `message` for word lists and grammars, and `sp61` for other patterns."""
+    """`message`, unless the file declares `sp61` or is SP71's."""
     top: int | None
     """List only this many alignments. No probability changes."""
     beam: int | None
-    """The quota for each symbol of New. By default the beam widens until the answer settles."""
+    """How far to search: 100 is usual, and 1000 thorough."""
     focus: Piece | None
     """The symbols of New that define the reference set."""
     max_rows: int | None
@@ -57,7 +64,9 @@ class Options(TypedDict, total=False):
     specific: bool
     """Show the specific probabilities when the result is printed."""
     unordered: bool
-    """Treat the patterns and New as bags of symbols."""
+    """Treat New, and each pattern after its head, as a bag of symbols."""
+    cases: bool
+    """Treat every pattern as an occasion by itself, so that nothing chains."""
     combine: Sequence[Combination]
     """Add these side-by-side combinations, such as `"2+4"` or `[1, "burglary"]`."""
     edit_costs: "EditCosts | None"
@@ -144,6 +153,7 @@ class _Task:
     old: Old
     settings: Settings
     options: Options
+    reading: Reading
 
     @classmethod
     def of(cls, corpus: AnyOld, options: Options) -> "_Task":
@@ -151,30 +161,30 @@ class _Task:
             hint = did_you_mean(name, Options.__annotations__, "see sp_reasoner.api.Options")
             raise TypeError(f"unknown option {name!r}; {hint}")
         corpus = _as_old(corpus, options)
-        is_words = isinstance(corpus, WordList)
-        is_copy = isinstance(corpus, WordList) or corpus.start is not None
-        is_bags = options.get("unordered", False)
-        if is_bags and options.get("coding") == "sp61":
-            raise InputError("sp61 scores the order of symbols", "use message for unordered bags")
+        reading = _reading_of(corpus, options)
+        is_one_row = isinstance(corpus, WordList) or (
+            reading == "sp61" and _is_cases(corpus, options)
+        )
         settings = Settings(
-            coding=options.get("coding") or ("message" if is_copy or is_bags else "sp61"),
+            coding=options.get("coding") or ("sp61" if reading == "sp61" else "message"),
             top=options.get("top"),
             beam=options.get("beam"),
-            max_rows=1 if is_words else options.get("max_rows"),
+            max_rows=1 if is_one_row else options.get("max_rows"),
             cost_factor=options.get("cost_factor", COST_FACTOR),
             memory_gb=options.get("memory_gb", MEMORY_GB),
         )
-        task = cls(corpus, settings, options)
-        if task.words and (options.get("focus") is not None or options.get("combine")):
-            problem = "a noisy copy of one word has no parts to focus on or combine"
+        if reading == "noisy copy" and options.get("focus") is not None:
+            problem = "a noisy copy of one word has no parts to focus on"
             raise InputError(problem, "leave the option out, or use --coding sp61")
-        return task
+        if reading != "sp61" and options.get("combine"):
+            problem = "only the paper's alignments have parts to combine"
+            raise InputError(problem, "leave the option out, or use --coding sp61")
+        return cls(corpus, settings, options, reading)
 
     @property
     def words(self) -> WordList | None:
         """The word list, if New is a noisy copy of one of its entries."""
-        noisy = self.settings.coding == "message" and not self.options.get("unordered")
-        return self.old if noisy and isinstance(self.old, WordList) else None
+        return self.old if self.reading == "noisy copy" and isinstance(self.old, WordList) else None
 
     @property
     def corpus(self) -> Corpus:
@@ -214,7 +224,8 @@ class _Task:
         settings, specific = self.settings, self.options.get("specific", False)
         if self.words:
             return Matches(_NO_PATTERNS, new, settings.coding, found, settings.top, specific)
-        return Alignments(self.corpus, new, settings.coding, found, settings.top, specific)
+        kind = Explanations if self.reading == "occasions" else Alignments
+        return kind(self.corpus, new, settings.coding, found, settings.top, specific)
 
     def report(self, item: Piece, outcome: _Outcome) -> Alignments | Failure:
         if isinstance(outcome, ReasonerError):
@@ -226,28 +237,78 @@ class _Task:
         if len(pieces) > 1 and self.words:
             hint = "put one query in quotes, or give several with --batch"
             raise InputError(f"a word list takes one New, and there are {len(pieces)}", hint)
-        return as_bag(new) if self.options.get("unordered") else new
+        is_bag = self.reading == "occasions" and _is_unordered(self.old, self.options)
+        return New([symbol] for symbol in sorted(new.positions)) if is_bag else new
 
     def _symbols(self, piece: Piece) -> Symbols:
         if not isinstance(piece, str):
-            return tuple(map(tidy, piece))
+            return self._binned(map(tidy, piece))
         if NOT_TEXT.search(piece):
             hint = "give it in UTF-8, or name the --encoding of its file"
             raise InputError("New holds bytes that are not text", hint)
-        return self.old.spell(piece) if isinstance(self.old, WordList) else as_symbols(piece)
+        return (
+            self.old.spell(piece)
+            if isinstance(self.old, WordList)
+            else self._binned(as_symbols(piece))
+        )
+
+    def _binned(self, symbols: Iterable[str]) -> Symbols:
+        """`age=28` stands for its bin, in patterns that were made from a table."""
+        known = self.old.holding if isinstance(self.old, Corpus) else ()
+        return tuple([binned_symbol(each, known) if known else each for each in symbols])
 
     def _search(self, new: New) -> tuple[New, Found]:
         settings, corpus = self.settings, self.corpus
         if (focus := self.options.get("focus")) is not None:
             settings = evolve(settings, focus=new.find(self._symbols(focus)))
-        search = search_bags if self.options.get("unordered") else _search_ordered
-        found = search(corpus, new, settings)
-        if combinations := self.options.get("combine"):
-            costs = Costs(corpus, new, settings.cost_factor)
-            found = with_combinations(found, combinations, costs, settings.focus)
+        found = self._found(new, settings)
         if not found.reference and self.old is corpus and _lists_words(corpus):
             found = evolve(found, notes=[*found.notes, _WORDS_HINT])
         return new, found
+
+    def _found(self, new: New, settings: Settings) -> Found:
+        """A reading's search is loaded only when it is used."""
+        corpus, options = self.corpus, self.options
+        if self.reading == "occasions":
+            cases = _is_cases(corpus, options) or settings.max_rows == 1
+            model = occasions_of(corpus, unordered=_is_unordered(corpus, options), cases=cases)
+            return search_occasions(model, new, settings)
+        if self.reading == "grammar":
+            from sp_reasoner.search.chart.search import search_grammar
+
+            return search_grammar(corpus, new, settings)
+        from sp_reasoner.search.beam.search import search_sp61
+
+        found = search_sp61(corpus, new, settings)
+        if combinations := options.get("combine"):
+            costs = Costs(corpus, new, settings.cost_factor)
+            found = with_combinations(found, combinations, costs, settings.focus)
+        note = _SP61_NOTE.format("" if options.get("coding") else ", as the file asks")
+        return evolve(found, notes=[*found.notes, note])
+
+
+def _reading_of(old: Old, options: Options) -> Reading:
+    """An option overrules a directive, and that the format. No size has any say."""
+    coding = options.get("coding")
+    if coding == "sp61" and options.get("unordered"):
+        raise InputError("sp61 scores the order of symbols", "use message for unordered bags")
+    if coding is None and isinstance(old, Corpus) and not options.get("unordered"):
+        coding = None if options.get("cases") else old.coding
+    if coding == "sp61":
+        return "sp61"
+    if _is_unordered(old, options):
+        return "occasions"
+    if isinstance(old, WordList):
+        return "noisy copy"
+    return "grammar" if old.start is not None and not _is_cases(old, options) else "occasions"
+
+
+def _is_unordered(old: Old, options: Options) -> bool:
+    return options.get("unordered") or (isinstance(old, Corpus) and old.unordered)
+
+
+def _is_cases(old: Old, options: Options) -> bool:
+    return options.get("cases") or (isinstance(old, Corpus) and old.cases)
 
 
 def _as_old(corpus: AnyOld, options: Options) -> Old:
@@ -267,14 +328,6 @@ def _lists_words(corpus: Corpus) -> bool:
     """Whether the first patterns are each one symbol, perhaps with a count."""
     after_first = ["".join(each.symbols[1:]) for each in corpus.patterns[:100]]
     return bool(after_first) and all(read_frequency(rest or "1") for rest in after_first)
-
-
-def _search_ordered(corpus: Corpus, new: New, settings: Settings) -> Found:
-    if settings.max_rows or not meets_rules(corpus, new):
-        return search_patterns(corpus, new, settings)
-    from sp_reasoner.search.chart.search import search_grammar  # this loads NumPy
-
-    return search_grammar(corpus, new, settings)
 
 
 def _attempt(step: Callable[[_Given], _Answer], given: _Given) -> _Answer | ReasonerError:

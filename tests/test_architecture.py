@@ -13,8 +13,8 @@ LAYERS = [
     "sp_reasoner.base",
     "sp_reasoner.views",
     "sp_reasoner.corpus sp_reasoner.wordlist sp_reasoner.alignment",
-    "sp_reasoner.formats",
     "sp_reasoner.readings",
+    "sp_reasoner.formats",
     "sp_reasoner.search",
     "sp_reasoner.results",
     "sp_reasoner",
@@ -76,6 +76,7 @@ def test_there_is_no_cycle():
             "read_text",
             (
                 "sp_reasoner.formats.loading",
+                "sp_reasoner.learning.api",
                 "pci_bridge.api",
                 "pci_bridge.cli",
             ),

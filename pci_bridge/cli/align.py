@@ -24,7 +24,8 @@ def command(
         Argument(help="New: symbols in quotes. Several arguments are pieces in no set order."),
     ] = None,
     coding: Annotated[
-        Coding | None, Option(help="[default: message for words and grammars, else sp61]")
+        Coding | None,
+        Option(help="sp61 is the paper's method.  [default: message, or as the file declares]"),
     ] = None,
     format: Annotated[Format | None, Option(help="[default: by the file's ending]")] = None,
     top: Annotated[
@@ -34,9 +35,9 @@ def command(
         int | None,
         Option(
             metavar="N",
-            help="Keep N alignments for each symbol of New at each stage: 1000 is thorough. "
-            "For a word list, the least number of candidates.  "
-            "[default: widen until the answer settles]",
+            help="How far to search: 1000 is thorough. Under sp61, the alignments kept for each "
+            "symbol of New; for a word list, the least number of candidates.  "
+            "[default: as far as a bound on the work allows]",
         ),
     ] = None,
     specific: Annotated[
@@ -51,7 +52,10 @@ def command(
         Option(metavar="PARTS", help="Add alignments and symbols side by side: 2+4, 1+burglary."),
     ] = None,
     unordered: Annotated[
-        bool, Option("--unordered", help="Treat patterns as bags of symbols.")
+        bool, Option("--unordered", help="Treat patterns as bags: a head, then its symbols.")
+    ] = False,
+    cases: Annotated[
+        bool, Option("--cases", help="Treat each pattern as a whole occasion: nothing chains.")
     ] = False,
     max_rows: Annotated[
         int | None, Option(metavar="N", help="Use at most N Old rows. 1 suits exclusive cases.")
@@ -75,6 +79,7 @@ def command(
     \b
     Examples:
       spr align smoke smoke
+      spr align vertebrates purrs --coding message
       spr align tweety "bird Tweety" --specific
       spr align explaining-away phone_alarm_call radio_earthquake_announcement
     """
@@ -87,6 +92,7 @@ def command(
         focus=focus,
         combine=combine or (),
         unordered=unordered,
+        cases=cases,
         max_rows=max_rows,
         cost_factor=cost_factor,
         encoding=encoding,

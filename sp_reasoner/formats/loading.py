@@ -12,11 +12,15 @@ from sp_reasoner.formats.grammar import parse_grammar
 from sp_reasoner.formats.patterns import parse_patterns
 from sp_reasoner.formats.sp71 import Sp71, is_sp71, parse_sp71
 from sp_reasoner.formats.words import parse_words
+from sp_reasoner.readings.message.occasions import occasions_of
 from sp_reasoner.wordlist import WordList
 
 Old: TypeAlias = Corpus | WordList
-Format: TypeAlias = Literal["patterns", "sp71", "words", "letters", "tokens", "grammar"]
-"""`letters` and `tokens` are word lists that say what their symbols are."""
+Format: TypeAlias = Literal[
+    "patterns", "sp71", "words", "letters", "tokens", "counts", "entries", "grammar"
+]
+"""`letters` and `tokens` are word lists that say what their symbols are. `counts` and `entries`
+are word lists that say whether a number at the end of a line is a count."""
 
 NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 """What a wrong encoding leaves in a line or an argument: NUL, or a byte that was not decoded."""
@@ -47,13 +51,11 @@ def parse_corpus(text: str | Text, *, format: Format | None = None) -> Old:
     text = Text(text) if isinstance(text, str) else text
     match format or _format_of(text):
         case "patterns":
-            return parse_patterns(text)
+            return _indexed(parse_patterns(text))
         case "sp71":
             return parse_sp71(text).corpus
-        case "words":
-            return parse_words(text)
-        case "letters" | "tokens" as unit:
-            return parse_words(text, unit)
+        case "words" | "letters" | "tokens" | "counts" | "entries" as kind:
+            return parse_words(text, kind)
         case "grammar":
             return parse_grammar(text)
     raise InputError(f"unknown format {format!r}", "choose patterns, sp71, words or grammar")
@@ -76,6 +78,13 @@ def load_batch(path: Source, encoding: str = "utf-8") -> list[str]:
         hint = "save the file as UTF-8, or give its --encoding"
         raise InputError(f"no line is {encoding} text", hint, text.place(bad.start()))
     return lines
+
+
+def _indexed(corpus: Corpus) -> Corpus:
+    """Classes are found by one pass over the whole file, which is part of loading it."""
+    if corpus.coding != "sp61" and corpus.start is None:
+        occasions_of(corpus)
+    return corpus
 
 
 def _read(source: Source, encoding: str) -> Text:

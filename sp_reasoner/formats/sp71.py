@@ -53,7 +53,7 @@ def parse_sp71(text: Text) -> Sp71:
         raise InputError("this comes after the closing ]", hint, text.place(after.start()))
     if not any(pattern.ids for pattern in old):
         old = [evolve(pattern, ids=None) for pattern in old]
-    return Sp71(Corpus(old), tuple(pattern.symbols for pattern in new))
+    return Sp71(Corpus(old, coding="sp61"), tuple(pattern.symbols for pattern in new))
 
 
 def is_sp71(text: Text) -> bool:

@@ -74,8 +74,13 @@ class Alignments(Result):
     @property
     def unexplained(self) -> Symbols:
         """The symbols of New that the reference set leaves unmatched."""
-        reference = self.found.reference
-        return reference[0].alignment.unexplained if reference else self.new.symbols
+        listed = self.found.reference or self.found.others
+        return listed[0].alignment.unexplained if listed else self.new.symbols
+
+    @property
+    def notes(self) -> list[str]:
+        """How the file was read, and why anything is left out."""
+        return list(self.found.notes)
 
     @cached_property
     def symbols(self) -> dict[str, float]:
@@ -132,7 +137,7 @@ class Alignments(Result):
 
     def _rank(self, scored: Scored, relative: float | None, specific: float | None) -> Ranked:
         code = code_symbols(scored.alignment, self.corpus)
-        bits = scored.cd, scored.code_bits, scored.absolute
+        bits = scored.cd, scored.code_bits, None if "repair" in scored.details else scored.absolute
         return Ranked(scored.alignment, *bits, relative, specific, code, dict(scored.details))
 
     def to_json(self) -> Json:
@@ -144,7 +149,7 @@ class Alignments(Result):
             "symbols_specific": self.symbols_specific,
             "patterns": self.patterns,
             "complete": self.complete,
-            "notes": list(self.found.notes),
+            "notes": self.notes,
         }
 
     def records(self) -> list[Json]:
@@ -163,7 +168,7 @@ class Alignments(Result):
     def document(self) -> Section:
         shown = list(islice(self._ranked(), self.top or SHOWN))
         blocks = list(self._findings(shown)) if shown else [Paragraph(_NO_MATCH)]
-        blocks += [Paragraph(note, "note") for note in self.found.notes]
+        blocks += [Paragraph(note, "note") for note in self.notes]
         if not self.complete:
             blocks.append(Paragraph(self.found.caveat, "warning"))
         return Section(f"Alignments of {clipped(str(self.new))} ({self.coding} coding)", blocks)
@@ -173,13 +178,13 @@ class Alignments(Result):
             blocks = _drawing(rank, each)
             yield from blocks if rank == 1 or self.top else [Details(f"Alignment {rank}", blocks)]
         yield self._alignment_table(shown)
-        if not self.found.reference:
+        if not self.found.reference and "repair" not in shown[0].details:
             yield Paragraph("No alignment covers exactly the symbols in focus.", "warning")
         elif self.unexplained:
             yield Paragraph(f"Left over from New: {clipped(' '.join(self.unexplained))}")
         if not self.found.holding and self.corpus.start is None:
             yield from self._symbol_table()
-        if self.specific:
+        if self.specific and self.coding == "sp61":
             yield Paragraph(_SPECIFIC, "note")
 
     def _alignment_table(self, shown: Sequence[Ranked]) -> Table:
@@ -193,14 +198,23 @@ class Alignments(Result):
             columns.append("left over")
             for row, each in zip(rows, shown, strict=True):
                 row.append(clipped(" ".join(each.alignment.unexplained), 40))
+        return Table(columns, rows, self._title(len(shown)))
+
+    def _title(self, shown: int) -> str:
         members = len(self.found.reference)
-        title = f"The best {len(shown)}" if members + len(self.found.others) > len(shown) else ""
+        title = f"The best {shown}" if members + len(self.found.others) > shown else ""
         if title and self.found.log2_total is None:
             title += f"; the reference set has {members:,}"
-        return Table(columns, rows, title or "Alignments")
+        return title or "Alignments"
 
-    def _symbol_table(self) -> Iterator[Table]:
-        inferred = [symbol for symbol in telling(self.symbols) if symbol not in self.new.positions]
+    def _inferred(self) -> list[str]:
+        return [symbol for symbol in telling(self.symbols) if symbol not in self.new.positions]
+
+    def _cut(self, count: int) -> str:
+        return f": the likeliest {SYMBOLS_SHOWN} of {count:,}" * (count > SYMBOLS_SHOWN)
+
+    def _symbol_table(self) -> Iterator[Block]:
+        inferred = self._inferred()
         columns = {"relative": self.symbols}
         if self.specific:
             columns["specific"] = self.symbols_specific
@@ -208,9 +222,8 @@ class Alignments(Result):
             [symbol, *(column[symbol] for column in columns.values())]
             for symbol in inferred[:SYMBOLS_SHOWN]
         ]
-        cut = f": the likeliest {len(rows)} of {len(inferred):,}" * (len(rows) < len(inferred))
         if rows:
-            yield Table(["symbol", *columns], rows, "Inferred symbols" + cut)
+            yield Table(["symbol", *columns], rows, "Inferred symbols" + self._cut(len(inferred)))
 
 
 @frozen

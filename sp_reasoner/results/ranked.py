@@ -21,7 +21,7 @@ class Ranked:
     alignment: Alignment = field(repr=False)
     cd: float
     code_bits: float
-    absolute: float
+    absolute: float | None
     relative: float | None
     specific: float | None
     code: Symbols

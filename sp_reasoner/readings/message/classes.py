@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from sp_reasoner.corpus import Corpus, Pattern, Symbols
+from sp_reasoner.corpus import Corpus, Pattern, Role, Symbols
 from sp_reasoner.readings.message.brackets import Bracket, inner_brackets, is_closed
 
 
@@ -137,9 +137,11 @@ class _Hierarchy:
             is_frame = self.frames.get(pattern.name) is pattern
             is_class = bool(label := _whole(pattern)) and self._names(label, pattern)
             moved = _moved(pattern, [b for b in used if b.label in passed], kept, is_class)
-            role = "frame" if is_frame else "link" if pattern.is_link else "case"
+            role: Role = "frame" if is_frame else "link" if pattern.is_link else "case"
             if is_frame or moved != pattern.symbols:
-                done[pattern.symbols] = Pattern(moved, pattern.frequency, str(pattern), role=role)
+                done[pattern.symbols] = Pattern(
+                    moved, pattern.frequency, str(pattern), (pattern.head,), role
+                )
             work += [(child, passed) for child in own]
             counted = fsum(each.frequency for each in own)
             if passed and counted < pattern.frequency and not isclose(counted, pattern.frequency):
@@ -164,4 +166,10 @@ def _rest(sibling: Pattern, values: list[Symbols], frequency: float) -> Pattern:
     """The case for the members of a class that are in none of its subclasses."""
     closer = sibling.symbols[-1:] * is_closed(sibling)
     inside = [symbol for each in values for symbol in each]
-    return Pattern((*sibling.symbols[: sibling.head + 1], *inside, *closer), frequency, role="case")
+    return Pattern(
+        (*sibling.symbols[: sibling.head + 1], *inside, *closer),
+        frequency,
+        None,
+        (sibling.head,),
+        "case",
+    )

@@ -1,0 +1,136 @@
+"""Why an answer is as it is: how the file was read, and what could not join."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from sp_reasoner.corpus import Pattern, Role
+from sp_reasoner.readings.message.occasions import Branch, Head, Occasions
+from sp_reasoner.search.occasions.crossing import Crossing
+from sp_reasoner.search.occasions.layout import Hung
+from sp_reasoner.search.occasions.linked import Linked, Start, each_position
+
+_MOST = 3
+_ANY_ORDER = "Give symbols as separate arguments to match them in any order."
+
+
+def reasons(
+    linked: Linked, rows: Sequence[Hung], left_over: int, in_any_order: Callable[[int, int], bool]
+) -> list[str]:
+    """`rows` are those of the best explanation.
+
+    `in_any_order` says whether, but for New's order, so many starts could cover more positions too.
+    """
+    starts = [each.branch.pattern.name for each in rows if isinstance(each.branch, Start)]
+    notes = [_reading(linked)]
+    if len(starts) > 1:
+        order = in_any_order(len(starts) - 1, 0)
+        notes.append(
+            f"No one occasion holds all of New{' in its order' * order}, so it is explained by "
+            f"{len(starts)} that start apart, such as {_listed(starts)}.{f' {_ANY_ORDER}' * order}"
+        )
+    symbols, holding = linked.new.symbols, linked.model.corpus.holding
+    unknown = [symbols[at] for at in each_position(left_over) if symbols[at] not in holding]
+    if unknown:
+        notes.append(f"No pattern holds {_listed(list(dict.fromkeys(unknown)), 'or')}.")
+    barred = (at for at in each_position(left_over) if symbols[at] in holding)
+    notes += [
+        _barred(linked, rows, at, in_any_order(len(starts), 1 << at))
+        for at in islice(barred, _MOST)
+    ]
+    return [*notes, *islice(_unjoined(linked.model, rows), _MOST)]
+
+
+def _reading(linked: Linked) -> str:
+    model = linked.model
+    if model.cases:
+        return "Read as cases: each pattern is an occasion by itself, and nothing chains."
+    roles = Counter([each.role for each in linked.branches])
+    meanings: dict[Role, str] = {
+        "frame": ", the general pattern of a class",
+        "case": ", of which one at most holds under each head",
+        "link": ", by which one symbol brings another",
+    }
+    kinds = [
+        f"{n:,} {role}{'s' * (n > 1)}{meaning}"
+        for role, meaning in meanings.items()
+        if (n := roles[role])
+    ]
+    order = ", with no order after a pattern's first symbol" * model.unordered
+    text = f"Read as counts of occasions{order}. Linked to New: {'; '.join(kinds)}."
+    names = {each.pattern.name for each in linked.branches} if model.defaults else ()
+    defaults = sorted((slot, str(p)) for p, slot in model.defaults if p.name in names)
+    for slot, label in defaults[:_MOST]:
+        text += f" The slot {slot!r} of {_quoted(label)} is a default, which a subclass overrules."
+    return text
+
+
+def _barred(linked: Linked, rows: Sequence[Hung], position: int, only_order: bool) -> str:
+    model, symbol = linked.model, linked.new.symbols[position]
+    holders = [each for each in linked.branches if symbol in each.pattern.symbols]
+    used = {each.branch for each in rows}
+    holder = min(holders, key=lambda b: (b not in used, _commonest(b.pattern)))
+    opening = f"{symbol!r} is left over: {_quoted(holder.pattern)} holds it, but"
+    if any(
+        linked.new.symbols[at] == symbol
+        for row in rows
+        for at in row.hits
+        if at < len(linked.new.symbols)
+    ):
+        return f"{opening} there is no place for it to come again."
+    if only_order:
+        return f"{opening} not in New's order. {_ANY_ORDER}"
+    cases = {each.head: each for each in used if type(each) is Branch and each.role == "case"}
+    queue, seen = [holder], set[Head]()
+    for branch in queue:
+        rival = cases.get(branch.head, branch)
+        if rival is not branch and branch.role == "case":
+            route = (
+                "" if branch is holder else f"it comes only with {_quoted(branch.pattern)}, and "
+            )
+            taken = f"{_quoted(rival.pattern)} is already the one case under {branch.head.name!r}"
+            return f"{opening} {route}{taken}."
+        if branch.head not in seen:
+            seen.add(branch.head)
+            queue += sorted(model.hosts(branch.head), key=lambda each: each.pattern.symbols)
+    return f"{opening} it cannot hang from the other rows, nor start an occasion beside them."
+
+
+def _unjoined(model: Occasions, rows: Sequence[Hung]) -> Iterator[str]:
+    """Heads that a row holds and does not host, and patterns that hold a start in that way."""
+    if model.cases or model.unordered:
+        return
+    said = {each.branch.pattern.name for each in rows if isinstance(each.branch, Crossing)}
+    corpus = model.corpus
+    for branch in [each.branch for each in rows if not isinstance(each.branch, Crossing)]:
+        pattern = branch.pattern
+        if isinstance(branch, Start):
+            pairs = [(corpus.patterns[n], pattern.name) for n in corpus.holding[pattern.name]]
+        else:
+            pairs = [(pattern, symbol) for symbol in pattern.symbols if model.is_head(symbol)]
+        pairs = [(holder, name) for holder, name in pairs if name != holder.name]
+        for holder, name in sorted(pairs, key=lambda each: _commonest(each[0])):
+            if name not in said and all(slot.name != name for slot in model.slots(holder)):
+                said.add(name)
+                yield _cannot_join(min(corpus.headed(name), key=_commonest), holder)
+
+
+def _commonest(pattern: Pattern) -> tuple[float, tuple[str, ...]]:
+    return -pattern.frequency, pattern.symbols
+
+
+def _cannot_join(pattern: Pattern, holder: Pattern) -> str:
+    opening = f"{_quoted(pattern)} cannot join {_quoted(holder)}"
+    if holder.brackets:
+        return f"{opening}: that has no slot for {pattern.name!r}, and it does not fit across it."
+    return f"{opening}: that does not end with {pattern.name!r}. With --unordered it would join."
+
+
+def _quoted(pattern: Pattern | str) -> str:
+    text = str(pattern)
+    return f"[{text if len(text) <= 50 else text[:49] + '…'}]"
+
+
+def _listed(names: Sequence[str], last: str = "and") -> str:
+    shown = [*map(repr, names[:5]), *[f"{len(names) - 5:,} more"] * (len(names) > 5)]
+    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -1,0 +1,172 @@
+"""Explain New under `message`: all of it if that can be done, and otherwise as much as can be."""
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from sp_reasoner.base.effort import Effort
+from sp_reasoner.base.errors import TooLarge
+from sp_reasoner.corpus import New
+from sp_reasoner.readings.message.occasions import Occasions
+from sp_reasoner.readings.reference import Found
+from sp_reasoner.search.occasions.crossing import crossing_patterns, with_crossing_rows
+from sp_reasoner.search.occasions.explained import Explained
+from sp_reasoner.search.occasions.forest import Node, Option, best_first, choice, only
+from sp_reasoner.search.occasions.hanging import Covering, Hanging, Spent
+from sp_reasoner.search.occasions.layout import hung_rows
+from sp_reasoner.search.occasions.linked import Linked, Start
+from sp_reasoner.search.occasions.reasons import reasons
+from sp_reasoner.search.occasions.starts import fewest_starts, one_by_one
+from sp_reasoner.search.settings import Settings
+
+Engine = TypeVar("Engine", bound=Hanging)
+
+BEAM = 100
+_STEPS = 3_000  # for each unit of the beam
+_STEPS_A_PATTERN = 40
+_MOST_STARTS = 200
+_LOOKED_AT = 1_000
+
+_FURTHER = "The probabilities are shares of what was found. A larger --beam searches further."
+_DIRECT = f"The search was pruned: it took only the shortest ways round cycles. {_FURTHER}"
+_GREEDY = f"The search was pruned: it took the starts one by one, best first. {_FURTHER}"
+_TOO_MANY_ROWS = "Explanations with more rows than --max-rows were left out, so these are not all."
+_NOT_IN_FOCUS = "No occasion holds all the symbols in focus."
+
+
+class _Answer(NamedTuple):
+    root: Node
+    covered: int
+    starts: int
+
+
+def search_occasions(model: Occasions, new: New, settings: Settings) -> Found:
+    """The reference set: the explanations, with the fewest starts, of what is covered."""
+    search = _Search(Linked(model, new), settings)
+    answer, caveat = search.answer()
+    if answer is None:
+        return Found(
+            [], notes=[_NOT_IN_FOCUS] if settings.focus else [], complete=not caveat, caveat=caveat
+        )
+    try:
+        answer = search.crossed(answer)
+    except Spent:
+        caveat = f"The search was pruned: it left out the cross-cutting patterns. {_FURTHER}"
+    root = answer.root
+    if settings.max_rows and _most_rows(root) > settings.max_rows:
+        listed = islice(best_first(root), _LOOKED_AT)
+        few = [only(each) for each in listed if sum(map(_is_row, each)) <= settings.max_rows]
+        root, caveat = choice([Option(below=[(None, each)]) for each in few]), _TOO_MANY_ROWS
+        if not few:
+            return Found([], complete=False, caveat=caveat)
+    explained = Explained(search.linked, root, answer.covered, answer.starts, settings)
+    left_over = 0 if settings.focus else ((1 << len(new.symbols)) - 1) ^ answer.covered
+    rows = hung_rows(next(best_first(root)))
+    notes = reasons(search.linked, rows, left_over, partial(search.fits_in_any_order, answer))
+    return Found(explained, (), not caveat, explained.log2_total, notes, caveat=caveat)
+
+
+class _Search:
+    """Each attempt has its own allowance of work, which is the same on every machine."""
+
+    def __init__(self, linked: Linked, settings: Settings) -> None:
+        self.linked, self.settings = linked, settings
+        self.most = 1 if settings.max_rows == 1 else _MOST_STARTS
+        self.allowed = _STEPS * (settings.beam or BEAM) + _STEPS_A_PATTERN * len(linked.reach)
+        self.direct = False
+        self.need = sum(1 << at for at in settings.focus or ())
+        for start in () if settings.focus else linked.starts:
+            self.need |= linked.reach[start]
+
+    def answer(self) -> tuple[_Answer | None, str]:
+        """The answer, and how the search for it was narrowed, if it had to be."""
+        attempts: list[tuple[Callable[[], _Answer | None], str]] = [(self._exact, "")]
+        attempts += [(self._direct, _DIRECT), (self._greedy, _GREEDY)]
+        for attempt, caveat in attempts:
+            with suppress(Spent):
+                return attempt() if self.need else None, caveat
+        hint = 'raise --beam, or if these are a grammar add the line //: {"start": "S"}'
+        raise TooLarge("too large: New can be shared among these patterns in too many ways", hint)
+
+    def _exact(self) -> _Answer | None:
+        hanging, starts, need = self._engine(Hanging), self.linked.starts, self.need
+        if found := fewest_starts(hanging, starts, need, self.most):
+            return _Answer(found[0], need, found[1])
+        if self.settings.focus:
+            return None
+        need = sum(one_by_one(self._engine(Covering), starts, need, self.most).values())
+        if found := fewest_starts(hanging, starts, need, self.most):
+            return _Answer(found[0], need, found[1])
+        raise Spent
+
+    def _direct(self) -> _Answer | None:
+        if not any(map(self.linked.model.cycle, self.linked.relevant)):
+            raise Spent
+        self.direct = True
+        return self._exact()
+
+    def _greedy(self) -> _Answer | None:
+        hanging = self._engine(Hanging)
+        shares = one_by_one(self._engine(Covering), self.linked.starts, self.need, self.most)
+        root = choice(
+            [Option(below=[(None, hanging.node(hanging.row, *e)) for e in shares.items()])]
+        )
+        if not (shares and root.count):
+            raise Spent
+        covered = sum(shares.values())
+        return (
+            None
+            if self.settings.focus and covered != self.need
+            else _Answer(root, covered, len(shares))
+        )
+
+    def _engine(self, kind: type[Engine]) -> Engine:
+        return kind(self.linked, Effort(self.allowed), direct=self.direct)
+
+    def crossed(self, answer: _Answer) -> _Answer:
+        """The answer with the cross-cutting rows of each head that every explanation holds."""
+        model, effort = self.linked.model, Effort(self.allowed)
+        best = [each.row.pattern for each in next(best_first(answer.root)) if each.row]
+        if not (patterns := crossing_patterns(model, best)):
+            return answer
+        held = Explained(self.linked, *answer, self.settings).symbols
+        patterns = {name: own for name, own in patterns.items() if held[name] > 1 - 1e-9}
+        explain = partial(self._explain, effort, patterns, answer.starts)
+        found = with_crossing_rows(model, self.linked.new, answer.covered, patterns, explain)
+        return _Answer(found[0], answer.covered, found[1]) if found else answer
+
+    def fits_in_any_order(self, answer: _Answer, starts: int, more: int) -> bool:
+        """Whether so many starts could cover these positions too, if New had no order."""
+        loose = New([symbol] for symbol in self.linked.new.symbols)
+        with suppress(Spent):
+            need, effort = answer.covered | more, Effort(_STEPS)
+            return bool(self.linked.pieces and self._explain(effort, (), starts, loose, need))
+        return False
+
+    def _explain(
+        self, effort: Effort, barred: Collection[str], most: int, new: New, need: int
+    ) -> tuple[Node, int] | None:
+        linked = Linked(self.linked.model, new)
+        hanging = Hanging(linked, effort, direct=self.direct)
+        hanging.spend(len(linked.reach) // 8)
+        return fewest_starts(
+            hanging, [s for s in linked.starts if s.head.name not in barred], need, most
+        )
+
+
+def _is_row(option: Option) -> bool:
+    return option.row is not None and not (isinstance(option.row, Start) and option.row.head.name)
+
+
+def _most_rows(root: Node) -> int:
+    most: dict[Node, int] = {}
+    stack = [root]
+    while stack:
+        options = stack[-1].options
+        if unknown := [node for each in options for _, node in each.below if node not in most]:
+            stack += unknown
+        else:
+            most[stack.pop()] = max(_is_row(o) + sum(most[n] for _, n in o.below) for o in options)
+    return most[root]
