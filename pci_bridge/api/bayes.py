@@ -1,8 +1,9 @@
 """Bayesian networks, joint tables and naive Bayes: load one, then ask it."""
 
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from pathlib import PurePath
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from attrs import evolve
 
@@ -16,7 +17,6 @@ from pci_bridge.bayes.parts import condition_part, distribution_of, posterior
 from pci_bridge.bayes.results import Answer, Independence, Posterior
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import label, labels
-from pci_bridge.formats import tables
 from pci_bridge.formats.bif import parse_bif
 from pci_bridge.formats.comparisons import thresholds
 from pci_bridge.formats.evidence import observation, parse_evidence, parse_questions
@@ -26,8 +26,11 @@ from sp_reasoner.base.files import Source, locate, read_text
 from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.base.text import Text
 
-Model: TypeAlias = Network | DataTable | Source
-"""A network or a table, the path of one, or the name of a bundled network."""
+if TYPE_CHECKING:
+    from sp_reasoner.corpus import Corpus
+
+Model: TypeAlias = "Network | DataTable | Corpus | Source"
+"""A network, a table or patterns, the path of one, or the name of a bundled example."""
 Evidence: TypeAlias = Mapping[str, object] | Iterable[str]
 """The state of each observed variable, or texts: `VAR=STATE`, or any formula."""
 
@@ -64,6 +67,8 @@ def load_table(
     where that is certain, and never if it is the `target`.
     """
     if not isinstance(source, DataTable):
+        from pci_bridge.formats import tables  # a network starts sooner without the table readers
+
         text = read_text(locate(source, "tables"), encoding)
         return tables.parse_table(text, weights, target, memory_gb)
     if weights is not None:
@@ -77,6 +82,8 @@ def parse_table(text: str | Text, *, weights: str | None = None) -> DataTable:
     >>> parse_table("rain;probability\nyes;0,25\nno;0,75").weights.tolist()
     [0.25, 0.75]
     """
+    from pci_bridge.formats import tables
+
     return tables.parse_table(Text(text) if isinstance(text, str) else text, weights)
 
 
@@ -88,13 +95,25 @@ def load_model(
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,
 ) -> Network | DataTable:
-    """Read a network if the file ends in .bif, and otherwise a table."""
+    """Read a network from a .bif or a pattern file, and otherwise a table."""
+    if may_be_patterns(source):
+        from pci_bridge.api.patterns import as_network
+
+        source = as_network(source, encoding=encoding, memory_gb=memory_gb)
     if isinstance(source, Network | DataTable):
         return source
+    assert isinstance(source, str | PathLike)
     path = locate(source, "networks", "tables")
     if path.suffix.lower() == ".bif":
         return load_network(path, encoding=encoding, memory_gb=memory_gb)
     return load_table(path, weights=weights, target=target, encoding=encoding, memory_gb=memory_gb)
+
+
+def may_be_patterns(source: Model) -> bool:
+    """False for the usual models, which then need not wait for the code of patterns to load."""
+    if isinstance(source, str | PathLike):
+        return PurePath(source).suffix.lower() not in (".bif", ".csv", ".tsv", ".arff")
+    return not isinstance(source, Network | DataTable)
 
 
 def naive_bayes(

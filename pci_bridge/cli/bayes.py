@@ -4,19 +4,29 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from pci_bridge.api.bayes import independence, infer, load_model, naive_bayes
+from pci_bridge.api.bayes import (
+    Model,
+    independence,
+    infer,
+    load_model,
+    may_be_patterns,
+    naive_bayes,
+)
+from pci_bridge.bayes.inference import ImpossibleEvidence
 from pci_bridge.bayes.network import Network
 from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
 from pci_bridge.cli.output import report
 from pci_bridge.cli.table_options import Bins, Weights
-from pci_bridge.cli.translation_options import Ignore
+from pci_bridge.cli.translation_options import Cases, Ignore, Occasions, Unordered
 from sp_reasoner.base.errors import InputError
-from sp_reasoner.base.files import locate
 from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.views.result import Result
 
 
 def command(
-    model: Annotated[str, Argument(help="A .bif network, a .csv or .arff table, or an example.")],
+    model: Annotated[
+        str, Argument(help="A .bif network, a .csv or .arff table, a pattern file, or an example.")
+    ],
     given: Annotated[
         list[str] | None,
         Option(metavar="VAR=STATE", help="An observation, or any formula that holds. Repeatable."),
@@ -42,6 +52,9 @@ def command(
     bins: Bins = None,
     weights: Weights = None,
     ignore: Ignore = None,
+    occasions: Occasions = None,
+    unordered: Unordered = False,
+    cases: Cases = False,
     as_json: AsJson = False,
     out: Out = None,
     encoding: Encoding = "utf-8",
@@ -56,6 +69,7 @@ def command(
       spr bayes toothache --given toothache=true
       spr bayes toothache --query "cavity or toothache" --query "cavity | catch"
       spr bayes toothache --independent "toothache, catch | cavity"
+      spr bayes explaining-away --occasions 100000 --query "burglary | phone_alarm_call"
     """
     if target is None and (smoothing is not None or bins is not None):
         raise InputError(
@@ -63,8 +77,21 @@ def command(
         )
     if query and independent is not None:
         raise InputError("--query and --independent are separate questions", "ask one at a time")
-    path = locate(model, "networks", "tables")
-    loaded = load_model(path, weights=weights, target=target, encoding=encoding, memory_gb=memory)
+    given, query = given or [], query or []
+    source: Model = model
+    if may_be_patterns(model) or occasions is not None or unordered or cases:
+        from pci_bridge.api.patterns import as_network
+
+        source = as_network(
+            model,
+            [*given, *query] if query else (),
+            occasions=occasions,
+            unordered=unordered,
+            cases=cases,
+            encoding=encoding,
+            memory_gb=memory,
+        )
+    loaded = load_model(source, weights=weights, target=target, encoding=encoding, memory_gb=memory)
     if isinstance(loaded, Network):
         if target is not None or ignore or weights is not None:
             problem = "--target, --ignore and --weights are for tables"
@@ -76,20 +103,24 @@ def command(
             smoothing=smoothing,
             ignore=ignore or (),
             bins=bins,
-            questions=[*(given or ()), *(query or ())],
+            questions=[*given, *query],
             memory_gb=memory,
         )
     else:
         loaded = loaded.without(ignore or ())
-    if independent is None:
-        queries = query or ([] if target is None else [target])
-        report(infer(loaded, given or (), queries, memory_gb=memory), as_json, out, [path])
-    else:
-        variables, _, conditions = independent.partition("|")
-        tested = independence(
-            loaded, _names(variables), _names(conditions), given or (), memory_gb=memory
-        )
-        report(tested, as_json, out, [path])
+    try:
+        if independent is None:
+            queries = query or ([] if target is None else [target])
+            result: Result = infer(loaded, given, queries, memory_gb=memory)
+        else:
+            variables, _, conditions = map(_names, independent.partition("|"))
+            result = independence(loaded, variables, conditions, given, memory_gb=memory)
+    except ImpossibleEvidence as error:
+        from pci_bridge.comparison.translation.choices import MEET
+
+        error.hint += f"; {MEET}" * any(MEET in note for note in loaded.notes)
+        raise
+    report(result, as_json, out, [model])
 
 
 def _names(listed: str) -> list[str]:

@@ -132,10 +132,23 @@ def test_intervals_as_r_names_them():
         assert infer(path, [evidence]).marginals["sick"]["yes"] == pytest.approx(sick)
 
 
-ODD_NAMES = (
-    "a|A|größe|体重|身長|1|01|-1|1.5|1e5|30..42|<5|>=5|?|a/b|a//b|/*|}|type|table|table1|stable-e|"
-    'default|probability|my_variable|very low|very_low|a "b";|x\ny'
-).split("|")  # noqa: SIM905
+ODD_NAMES = [
+    "a",
+    "A",
+    "größe",
+    "体重",
+    "身長",
+    "1",
+    "01",
+    "-1",
+    "1.5",
+    "1e5",
+    "30..42",
+    "<5",
+    ">=5",
+]
+ODD_NAMES += ["?", "a/b", "a//b", "/*", "}", "type", "table", "table1", "stable-e", "default"]
+ODD_NAMES += ["probability", "my_variable", "very low", "very_low", 'a "b";', "x\ny"]
 
 
 @pytest.fixture
