@@ -87,7 +87,8 @@ class _Commands(TyperGroup):
         """Windows has no shell to expand arguments, so Typer would: `~bird` would be a folder."""
         if sys.stderr is None:
             sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
-        return super().main(*args, **options | {"windows_expand_args": False})
+        options["windows_expand_args"] = False
+        return super().main(*args, **options)
 
     def make_context(self, *args: Any, **options: Any) -> Any:
         with _errors_as_messages():  # this prints the help and the version

@@ -93,8 +93,10 @@ def borrowed(argument: Outcome) -> Outcome:
 
 @cache
 def _compile_borrowed() -> None:
-    from numba import carray, types
+    import numba
     from numba.extending import intrinsic, overload
+
+    types, carray = cast(Any, numba).types, cast(Any, numba).carray
 
     def as_pointer(_: Any, address: Any) -> Any:
         def cast_it(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -102,7 +104,7 @@ def _compile_borrowed() -> None:
 
         return types.voidptr(address), cast_it
 
-    pointer = intrinsic(as_pointer)
+    pointer: Any = intrinsic(as_pointer)
 
     def for_type(argument: Any) -> Any:
         if isinstance(argument, types.Array) and argument.layout == "C":

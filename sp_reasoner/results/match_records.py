@@ -4,9 +4,10 @@
 the search that finds them.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from json.encoder import encode_basestring
+from typing import Any
 
 import numpy as np
 
@@ -86,8 +87,8 @@ def _symbol_shares(found: Candidates, symbols: list[str]) -> list[str]:
     opens = np.diff(keys[order], prepend=-1) != 0
     counted = (rows >= 0) & (opens | (np.diff(rows, prepend=-1) != 0))  # once in each word
     groups, firsts = opens.cumsum()[counted] - 1, order[opens]
-    shares = np.bincount(groups, found.relative[rows[counted]], len(firsts))
-    shares = np.where(firsts < seen, 1.0, np.minimum(shares, 1.0))
+    totals = np.bincount(groups, found.relative[rows[counted]], len(firsts))
+    shares: Floats = np.where(firsts < seen, 1.0, np.minimum(totals, 1.0))
     held = np.flatnonzero(np.bincount(groups))
     held = held[np.lexsort((firsts[held], -shares[held], owners[firsts[held]]))]
     firsts, shares = firsts[held], shares[held]
@@ -111,4 +112,5 @@ def _numbers(values: Floats) -> list[str]:
 
 
 def _quoted(texts: Sequence[str]) -> list[str]:
-    return list(map(encode_basestring if "".join(texts).isprintable() else json_line, texts))
+    quote: Callable[[Any], str] = encode_basestring if "".join(texts).isprintable() else json_line
+    return list(map(quote, texts))

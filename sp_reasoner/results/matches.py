@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, cast
+from weakref import WeakKeyDictionary
 
 from attrs import frozen
 
@@ -70,9 +71,13 @@ class Matches(Alignments):
             yield Paragraph(f"{rest}; --beam {self.top} brings the next ones in.", "note")
 
 
-@lru_cache(maxsize=8)
+_written: "WeakKeyDictionary[Candidates, dict[int | None, list[str]]]" = WeakKeyDictionary()
+
+
 def _records(batch: "Candidates", top: int | None) -> list[str]:
     """The answers of one batch share the work of writing their JSON."""
     from sp_reasoner.results.match_records import match_records  # this loads NumPy
 
-    return match_records(batch, top, [()] * len(batch.new_bits))
+    if top not in (written := _written.setdefault(batch, {})):
+        written[top] = match_records(batch, top, [()] * len(batch.new_bits))
+    return written[top]
