@@ -11,6 +11,12 @@ from attrs import frozen
 
 DATA = Path(os.environ.get("SPR_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SPR = str(Path(sys.executable).with_name("spr"))
+AS_INSTALLED = {
+    name: value
+    for name, value in os.environ.items()
+    if name not in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
+}
+"""The environment of a timed process: with bytecode cached and output buffered, as users have."""
 
 
 @frozen
@@ -44,7 +50,8 @@ def whole_process(*command: str, exit_code: int = 0) -> tuple[float, float]:
         "peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss;"
         "print(code, time.perf_counter() - start, peak)"
     )
-    done = subprocess.run([sys.executable, "-c", measure, *command], capture_output=True, text=True)
+    parent = [sys.executable, "-c", measure, *command]
+    done = subprocess.run(parent, capture_output=True, text=True, env=AS_INSTALLED)
     code, elapsed, peak = done.stdout.split()
     if int(code) != exit_code:
         raise RuntimeError(f"{command} exited with {code}: {done.stderr}")

@@ -92,7 +92,7 @@ def test_nested_patterns_give_the_posterior_unless_a_word_can_come_in_two_ways()
 
 def test_of_a_noisy_new_the_part_that_is_worth_most_is_covered():
     noisy = 0
-    for seed in range(150):
+    for seed in range(300):
         rng = random.Random(seed)
         old, new = listing.nested(rng), rng.choices("xyzw?", k=rng.randint(2, 6))
         occasions = list(listing.every_occasion(old))

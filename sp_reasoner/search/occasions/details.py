@@ -117,16 +117,19 @@ class Inferences:
 
     @cached_property
     def overlaps(self) -> bool:
-        """Whether a symbol of New can be reached in two ways on one occasion."""
+        """Whether a symbol of New can be reached in two ways on one occasion.
+
+        That takes two ways to share out New, and a detail of one that could be a row of the other.
+        """
         seen, stack = {self.root}, [self.root]
         while stack:
             node = stack.pop()
-            if node.overlaps and len(node.options) > 1:
-                return True
             fresh = {child for each in node.options for _, child in each.below} - seen
             seen |= fresh
             stack += fresh
-        return False
+        details = (part for node in seen for each in node.options for part in each.details)
+        forks = any(node.is_fork and len(node.options) > 1 for node in seen)
+        return forks and any(part.reach for part in details)
 
     @cached_property
     def _ways(self) -> dict[Any, list[Way]]:

@@ -58,8 +58,8 @@ class Node:
     best: float = inf
     count: int = -1
     """How many explanations it has."""
-    overlaps: bool = False
-    """Whether two of its options could both hold on one occasion."""
+    is_fork: bool = False
+    """Whether its options are ways to share out New, which need not exclude each other."""
 
 
 def choice(options: list[Option]) -> Node:

@@ -110,7 +110,7 @@ class Hanging:
             shares = self._shares(part, need, onward[at + 1])
             if len(shares) > 1:
                 fork = self.node(self._fork, whole, at, need, avoid & onward[at], idle)
-                fork.overlaps = not part.ordered or 0 in shares
+                fork.is_fork = True
                 option.below.append((None, fork))
                 return [option]
             if not shares or not (state := self._take(part, shares[0], need, avoid, idle, option)):
