@@ -9,7 +9,7 @@ from typer import Argument, Option
 from pci_bridge.cli import options
 from pci_bridge.cli.output import progress_bar, report
 from sp_reasoner.api import Options, align, align_batch_json
-from sp_reasoner.base.errors import InputError, Place
+from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.files import locate
 from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.formats.loading import Format, load_batch, load_with_new
@@ -115,13 +115,6 @@ def command(
 
 def _print_batch(corpus: str, batch: Path, jobs: int, chosen: Options) -> None:
     lines = load_batch(batch, chosen["encoding"])
-    # Where the records share a terminal with the bar, each first wipes the bar from its line.
-    wipe = "\r\x1b[K" if sys.stdout.isatty() and sys.stderr.isatty() else ""
     with progress_bar("Aligning") as progress:
         for record in align_batch_json(corpus, lines, jobs=jobs, progress=progress, **chosen):
-            print(wipe + record)
-    written = [number for number, line in enumerate(lines, 1) if line.strip()]
-    if written and written[-1] > len(written):
-        first = next(at for at, number in enumerate(written, 1) if at != number)
-        note = "blank lines have no record, so the records from here on do not match line numbers"
-        print(f"{Place(str(batch), first)}: {note}", file=sys.stderr)
+            sys.stdout.write(record + "\n")

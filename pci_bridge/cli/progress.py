@@ -39,10 +39,10 @@ class Status:
             self._ended.set()
             self._draw("")
 
-    def write(self, stream: TextIO, text: str) -> int:
+    def write(self, stream: TextIO, text: str, is_terminal: bool) -> int:
         """Print to a stream, first wiping the line if they share the terminal."""
         with self._lock:
-            if text and stream.isatty():
+            if text and is_terminal:
                 self._draw("")
                 self._mid_line = not text.endswith("\n")
             return stream.write(text)
@@ -80,10 +80,10 @@ class _Shared:
     """A stream that takes turns with the line."""
 
     def __init__(self, stream: TextIO, status: Status) -> None:
-        self._stream, self._status = stream, status
+        self._stream, self._status, self._is_terminal = stream, status, stream.isatty()
 
     def write(self, text: str) -> int:
-        return self._status.write(self._stream, text)
+        return self._status.write(self._stream, text, self._is_terminal)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)

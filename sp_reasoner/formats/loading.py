@@ -72,7 +72,7 @@ def load_with_new(
 def load_batch(path: Source, encoding: str = "utf-8") -> list[str]:
     """The lines of a file of New. One with a bad byte keeps it, so that only that line fails."""
     text = read_text(Path(path), encoding, strict=False)
-    lines = text.content.split("\n")
+    lines = text.content.removesuffix("\n").split("\n") if text.content else []
     bad = NOT_TEXT.search(text.content)
     if bad and all(map(NOT_TEXT.search, filter(str.strip, lines))):
         hint = "save the file as UTF-8, or give its --encoding"

@@ -3,23 +3,25 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import cast
 from weakref import WeakKeyDictionary
 
 from attrs import frozen
 
+from sp_reasoner.readings.noisy_copy.copies import Candidates, Copies
 from sp_reasoner.results.alignments import Alignments
+from sp_reasoner.results.match_records import match_records
 from sp_reasoner.results.ranked import Ranked
 from sp_reasoner.views.document import Block, Cell, Details, Paragraph, Table
 from sp_reasoner.views.result import Json
-
-if TYPE_CHECKING:
-    from sp_reasoner.readings.noisy_copy.copies import Candidates, Copies
 
 
 @frozen
 class Matches(Alignments):
     """Alignments of New with one word each. `word`, `patterns` and the JSON build none of them."""
+
+    entries: int = 0
+    unit: str = "letters"
 
     @property
     def word(self) -> str | None:
@@ -45,12 +47,12 @@ class Matches(Alignments):
         return self._relative
 
     @property
-    def _copies(self) -> "Copies":
-        return cast("Copies", self.found.reference)
+    def _copies(self) -> Copies:
+        return cast(Copies, self.found.reference)
 
     def to_json(self) -> Json:
         record: Json = json.loads(_records(self._copies.batch, self.top)[self._copies.number])
-        return record | {"notes": list(self.found.notes)}
+        return record | {"notes": self.notes}
 
     def records(self) -> list[Json]:
         rows = zip(self.alignments, super().records(), strict=True)
@@ -69,15 +71,15 @@ class Matches(Alignments):
         if self.top and self.top > count:
             rest = "Any other word is less than a thousandth as probable as the first"
             yield Paragraph(f"{rest}; --beam {self.top} brings the next ones in.", "note")
+        read = f"Read as a word list of {self.entries:,}: New is one entry, with edits to its"
+        yield Paragraph(f"{read} {self.unit}.", "note")
 
 
-_written: "WeakKeyDictionary[Candidates, dict[int | None, list[str]]]" = WeakKeyDictionary()
+_written: WeakKeyDictionary[Candidates, dict[int | None, list[str]]] = WeakKeyDictionary()
 
 
-def _records(batch: "Candidates", top: int | None) -> list[str]:
+def _records(batch: Candidates, top: int | None) -> list[str]:
     """The answers of one batch share the work of writing their JSON."""
-    from sp_reasoner.results.match_records import match_records  # this loads NumPy
-
     if top not in (written := _written.setdefault(batch, {})):
         written[top] = match_records(batch, top, [()] * len(batch.new_bits))
     return written[top]

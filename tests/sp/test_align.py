@@ -154,10 +154,10 @@ def test_a_bad_line_gives_an_error_record_and_the_batch_goes_on(spr, tmp_path, j
     lines = tmp_path / "lines.txt"
     lines.write_bytes(b"\xef\xbb\xbfsmoke\r\n" + b"a " * 10_001 + b"\r\n\r\nrain")
     outcome = spr("align", "smoke", "--batch", lines, "--jobs", jobs)
-    smoke, bad, rain = map(json.loads, outcome.stdout.splitlines())
+    smoke, bad, blank, rain = map(json.loads, outcome.stdout.splitlines())
     assert (smoke, rain) == (answer(spr, "smoke", "smoke"), answer(spr, "smoke", "rain"))
     assert (outcome.exit_code, bad["exit_code"], "10,000" in bad["error"]) == (0, 4, True)
-    assert (bad["line"], "lines.txt:3:1: blank lines" in outcome.stderr) == (2, True)
+    assert (bad["line"], blank["line"], outcome.stderr) == (2, 3, "")
 
 
 @pytest.mark.parametrize("corpus", ["smoke", "spelling"])
@@ -166,7 +166,7 @@ def test_a_bad_byte_spoils_only_its_line(spr, tmp_path, corpus):
     lines.write_bytes(b"smoke\ncaf\xe9\na\0b\nrain\n\n")
     outcome = spr("align", corpus, "--batch", lines)
     records = map(json.loads, outcome.stdout.splitlines())
-    assert ([each.get("line") for each in records], outcome.stderr) == ([None, 2, 3, None], "")
+    assert ([each.get("line") for each in records], outcome.stderr) == ([None, 2, 3, None, 5], "")
     lines.write_text("smoke\nrain\n", "utf-16")
     outcome = spr("align", corpus, "--batch", lines)
     assert (outcome.exit_code, "--encoding" in outcome.stderr) == (2, True)

@@ -13,19 +13,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
-from sp_reasoner.api import align, align_batch, best_words
+from sp_reasoner.api import align, align_batch, align_batch_json, best_words
 from sp_reasoner.base.compiling import Switch
 from sp_reasoner.base.errors import InputError, TooLarge
-from sp_reasoner.base.files import read_text
 from sp_reasoner.formats.loading import load_corpus
-from sp_reasoner.formats.words import parse_words
 from sp_reasoner.readings.noisy_copy.edits import EditCosts, row_bits
 from sp_reasoner.readings.sp61.legality import broken_rule
 from sp_reasoner.results.alignments import Alignments
 from sp_reasoner.search.settings import Settings
 from sp_reasoner.search.words import retrieval
 from sp_reasoner.search.words.retrieval import MARGIN_BITS, search_words
-from sp_reasoner.wordlist import WordList
+from sp_reasoner.wordlist import Doubt, WordList
 from tests.oracles.edits import full_scan
 
 spellings = st.text("abcAé'", min_size=1, max_size=7)
@@ -195,6 +193,32 @@ def test_a_batch_equals_single_queries_and_pickles():
     assert [each.to_json() for each in batch] == [align(words, n).to_json() for n in news if n]
 
 
+@given(
+    st.dictionaries(
+        st.text('ab "\\\x1b\u202e', min_size=1).filter(str.strip), st.just(1), min_size=1
+    ),
+    st.sampled_from(["letters", "tokens"]),
+    st.lists(st.text('abc1 "\\\x1b\u202e\0', max_size=6)),
+)
+def test_every_line_of_a_batch_has_the_record_that_it_would_have_alone(counts, unit, lines):
+    words = WordList(counts, unit, doubt=Doubt("said of a number", always=False))
+    records = list(align_batch_json(words, lines, top=2))
+    assert all(map(str.isprintable, records))
+    for number, (line, record) in enumerate(zip(lines, records, strict=True), 1):
+        alone = align_batch(words, [line], top=2)[0].to_json()
+        assert json.loads(record) == alone | ({"line": number} if "error" in alone else {})
+
+
+@pytest.mark.parametrize(
+    ("text", "errors"), [("rivre\n\n \nwintr\n", [None, 2, 3, None]), ("", [])]
+)
+@pytest.mark.parametrize("old", ["spelling", "smoke"])
+def test_the_output_of_a_batch_lines_up_with_its_input(spr, tmp_path, old, text, errors):
+    (tmp_path / "lines.txt").write_text(text)
+    printed = spr("align", old, "--batch", tmp_path / "lines.txt").stdout.splitlines()
+    assert [json.loads(line).get("line") for line in printed] == errors
+
+
 def test_what_a_noisy_copy_cannot_do_is_refused():
     with pytest.raises(InputError, match="one New"):
         align("spelling", "rivre", "wintr")
@@ -264,5 +288,4 @@ def test_a_further_column_is_no_part_of_the_entry():
 def test_names_that_end_in_numbers_are_asked_about(spr):
     asked = spr("align", CASES / "versions.words", "Windows 11")
     assert (asked.exit_code, "--format entries" in asked.stderr) == (2, True)
-    words = parse_words(read_text(CASES / "versions.words"), "entries")
-    assert align(words, "Windows 11").word == "Windows 11"
+    assert align(CASES / "versions.words", "Windows 11", format="entries").word == "Windows 11"
