@@ -2,6 +2,7 @@ from .api import align, align_batch, best_words
 from .base.errors import Inconsistent, InputError, NotConverged, ReasonerError, TooLarge
 from .corpus import Corpus, Pattern
 from .formats.loading import load_corpus, parse_corpus
+from .learning.api import generate, learn_grammar, learn_words
 from .readings.noisy_copy.edits import EditCosts
 from .results.alignments import Alignments
 from .wordlist import WordList
@@ -20,6 +21,9 @@ __all__ = [
     "align",
     "align_batch",
     "best_words",
+    "generate",
+    "learn_grammar",
+    "learn_words",
     "load_corpus",
     "parse_corpus",
 ]

@@ -1,0 +1,1 @@
+"""From sentences to a grammar, by minimum description length."""

@@ -1,0 +1,100 @@
+"""Random sentences of a grammar: each slot takes a rule, as often as its frequency says."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from random import Random
+from typing import TypeAlias
+
+from attrs import frozen
+
+from sp_reasoner.base.errors import InputError, TooLarge
+from sp_reasoner.corpus import Corpus, Symbols
+from sp_reasoner.readings.rules import Part, Rule, Rules, find_rules, name_of
+from sp_reasoner.views.document import Section, Verbatim
+from sp_reasoner.views.result import Json, Result
+
+MAX_LENGTH = 200
+MOST_FAILURES = 1000
+"""Draws in a row that may be given up."""
+_STEPS_A_WORD = 20
+_ROOT = Part("slot", ())
+
+_Choices: TypeAlias = dict[Part, tuple[list[list[Part]], list[float]]]
+"""For each slot, its rules' parts from last to first, and their running total of frequency."""
+
+
+@frozen
+class Sentences(Result):
+    """`abandoned` counts the draws that grew too long, or met a slot that nothing fills."""
+
+    sentences: Sequence[Symbols]
+    abandoned: int
+
+    def to_json(self) -> Json:
+        return {"sentences": list(map(list, self.sentences)), "abandoned": self.abandoned}
+
+    def records(self) -> list[Json]:
+        return [{"sentence": " ".join(each)} for each in self.sentences]
+
+    def document(self) -> Section:
+        return Section("", [Verbatim("\n".join(map(" ".join, self.sentences)))])
+
+
+def sample(corpus: Corpus, count: int, random: Random, max_length: int = MAX_LENGTH) -> Sentences:
+    """Independent draws from the sentences of at most `max_length` words.
+
+    >>> sample(Corpus(["S 0 go N #N #S", "N 1 home #N"]), 2, Random(0)).sentences
+    [('go', 'home'), ('go', 'home')]
+    """
+    rules = _context_free(corpus)
+    tops = [rule for rule in rules.rules if rule.slot in rules.roots]
+    choices = {
+        slot: (list(map(_spoken, own)), list(accumulate(r.pattern.frequency for r in own)))
+        for slot, own in {**rules.fillers, _ROOT: tops}.items()
+    }
+    sentences: list[Symbols] = []
+    abandoned = in_a_row = 0
+    while len(sentences) < count:
+        if (sentence := _draw(choices, random, max_length)) is not None:
+            sentences.append(sentence)
+            abandoned, in_a_row = abandoned + in_a_row, 0
+        elif (in_a_row := in_a_row + 1) == MOST_FAILURES:
+            problem = f"{MOST_FAILURES:,} draws gave no sentence of at most {max_length:,} words"
+            raise TooLarge(problem, "check that every class can finish, or raise --max-length")
+    return Sentences(sentences, abandoned)
+
+
+def _context_free(corpus: Corpus) -> Rules:
+    rules = find_rules(corpus, range(len(corpus.patterns)))
+    if not rules.roots:
+        hint = "give a .cfg or .pcfg, or patterns that nest, such as S 0 N #N runs #S"
+        raise InputError("these patterns are not a grammar", hint)
+    used = {symbol for rule in rules.rules for symbol in rule.pattern.symbols}
+    for pattern in (corpus.patterns[number] for number in rules.crossing):
+        if not used.isdisjoint(pattern.symbols):
+            problem = f"the pattern {str(pattern)!r} cuts across the rules, so a draw may break it"
+            raise InputError(problem, "remove it, or write what it says into the rules")
+    return rules
+
+
+def _spoken(rule: Rule) -> list[Part]:
+    """All but the ID symbols, which are the marks with a digit."""
+    parts = reversed(rule.parts)
+    return [p for p in parts if p.kind != "mark" or not any(map(str.isdecimal, name_of(p)))]
+
+
+def _draw(choices: _Choices, random: Random, max_length: int) -> Symbols | None:
+    words: list[str] = []
+    waiting = [_ROOT]
+    for _ in range(_STEPS_A_WORD * (max_length + len(choices))):
+        part = waiting.pop()
+        if part in choices:
+            bodies, totals = choices[part]
+            waiting += random.choices(bodies, cum_weights=totals)[0]
+        elif part.kind == "slot" or len(words) == max_length:
+            break
+        else:
+            words.append(name_of(part))
+        if not waiting:
+            return tuple(words)
+    return None

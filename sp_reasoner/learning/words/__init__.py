@@ -1,0 +1,1 @@
+"""From unbroken lines to words, by minimum description length."""
