@@ -37,13 +37,13 @@ def parse_bits(rules: Sequence[Rule], grammar: Rules) -> float:
 
 
 def is_full(
-    alignment: Alignment, rules: Sequence[Rule], grammar: Rules, sentence: Collection[int]
+    alignment: Alignment, rules: Sequence[Rule], roots: Collection[Part], sentence: Collection[int]
 ) -> bool:
-    """Whether a parse starts at the start symbol, and spells out just these positions of New."""
+    """Whether a parse fills one of these slots, and spells out just these positions of New."""
     matched = {(column,) for _, column in alignment.hits}
     taken = matched.union(_brackets(alignment, rules))
     return (
-        rules[0].slot in grammar.roots
+        rules[0].slot in roots
         and alignment.covered == set(sentence)
         and all(part.kind == "mark" or at in taken for part, at in _placed(alignment, rules))
     )
@@ -97,8 +97,7 @@ def open_classes(grammar: Rules) -> Iterator[Rule]:
 
 
 def _is_one_word(rule: Rule) -> bool:
-    parts = rule.parts
-    return bool(parts) and parts[-1].kind == "word" and all(p.kind == "mark" for p in parts[:-1])
+    return [part.kind for part in rule.parts if part.kind != "mark"] == ["word"]
 
 
 def guessed(rule: Rule, word: str) -> Rule:

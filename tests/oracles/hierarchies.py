@@ -4,9 +4,9 @@ from sp_reasoner.corpus import Corpus
 
 
 def deep_query(random, classes, values=12):
-    """Old, New, and the rows from the top class down to the lowest that New describes.
+    """Old, and a New that the rows from the top class down to a deep one match in full.
 
-    Each class fills the slot of its level, and New gives up to three values of one deep class.
+    Each class fills the slot of its level, and New gives the values of the three lowest levels.
     """
     above, level, value = {}, {0: 0}, {}
     for own in range(1, classes):
@@ -23,6 +23,5 @@ def deep_query(random, classes, values=12):
     path = [random.choice([own for own in level if level[own] >= max(level.values()) - 2])]
     while above[path[-1]]:
         path.append(above[path[-1]])
-    seen = [path[0], *random.sample(path[1:], min(2, len(path) - 1))]
-    new = " ".join(["description", *[value[own] for own in sorted(seen)], "#description"])
-    return Corpus(old), new, len(path) + 1
+    new = ["description", *[value[own] for own in sorted(path[:3])], "#description"]
+    return Corpus(old), " ".join(new)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import product
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -20,6 +21,9 @@ from tests.oracles.alignments import (
     reference_set,
     specific_shares,
 )
+from tests.oracles.hierarchies import deep_query
+
+CASES = Path(__file__).parents[1] / "cases" / "patterns"
 
 
 @pytest.fixture(scope="module")
@@ -174,6 +178,47 @@ def test_an_attribute_is_found_at_the_foot_of_a_deep_hierarchy(monkeypatch):
     new = New([f"description name #name v{'1' * depth} #description"])
     best = search_patterns(Corpus(old), new, Settings()).reference[0].alignment
     assert (len(best.rows), best.unexplained) == (depth + 1, ())
+
+
+def test_a_deep_query_of_a_hierarchy_is_followed_down():
+    result = align(CASES / "taxo50_0.sp", "description v3_8 v4_0 v5_0 #description", coding="sp61")
+    assert (len(result.best.labels), round(result.best.cd, 1)) == (7, 414.7)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_known_symbol_of_a_deep_query_is_left_over(seed):
+    old, new = deep_query(Random(seed), classes=60)
+    assert align(old, new, coding="sp61").unexplained == ()
+
+
+def test_the_beam_is_not_settled_while_a_known_symbol_is_unmatched(monkeypatch):
+    monkeypatch.setattr(beam, "WORK", beam.WORK // 10)
+    result = align([*(f"x{n} x{n + 1}" for n in range(9)), "x9 x0", "x1 x5", "x5 x1", "y z"], "x1 x5 z y", coding="sp61")
+    assert result.unexplained
+    assert "reached its bound on work" in result.found.caveat
+
+
+def test_a_cycle_ends_the_search_early_and_keeps_the_direct_route():
+    result = align(CASES / "route_small.sp", "A D", coding="sp61")
+    assert ["A B", "B C", "C D"] in [each.labels for each in result.alignments[:8]]
+    assert len(result.reference) < 1000
+    assert "goes round a cycle" in result.found.caveat
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "note"),
+    [
+        (["fire smoke"], "smoke ash", "In no pattern: ash"),
+        (["fire smoke"], "smoke fire", "left over: [fire smoke] holds it, but New has it in another order"),
+        (["fire smoke", "clouds rain"], "rain smoke", "cannot join the best alignment: no row says whether"),
+        (["N a #N", "S N #N b #S", "N #N c"], "a b", "[N #N c] shares a symbol"),
+        (["fire smoke", "fire heat"], "smoke", "[fire heat] shares a symbol, but cannot join the best alignment: no row says whether heat or smoke comes first."),
+        ({"a b": 1, "b y": 1, "x " * 9 + "a": 1e9}, "b", None),
+    ],
+)
+def test_a_note_says_what_keeps_a_symbol_or_a_pattern_out(old, new, note):
+    notes = " ".join(align(old, new, coding="sp61").found.notes)
+    assert note in notes if note else not notes
 
 
 def test_the_beam_that_the_warning_names_completes_the_search():

@@ -172,7 +172,8 @@ class _Stages:
         """How far to trust a pruned search, with a beam that is sure to search further."""
         wider = 10 * max(self.settings.beam or 0, WIDE)
         if self.effort.spent > 0.9 * self.work:
-            return f"It reached its bound on work, and --beam {wider} allows far more."
+            endless = "Old goes round a cycle, so they may be very many. " * self._goes_round()
+            return f"{endless}It reached its bound on work, and --beam {wider} allows far more."
         settled = "" if self.settings.beam else "Widening the beam had stopped adding any. "
         return f"{settled}--beam {wider} searches further."
 

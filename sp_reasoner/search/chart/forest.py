@@ -14,7 +14,7 @@ from attrs import evolve, frozen
 from sp_reasoner.readings.rules import Rule
 from sp_reasoner.search.chart.arrays import Floats, Ints, Runner, floats, ints
 from sp_reasoner.search.chart.kernels import Chart
-from sp_reasoner.search.chart.passes import Graph, descend, gather, spread, weigh
+from sp_reasoner.search.chart.passes import Graph, Marks, chances, descend, gather, spread, weigh
 
 Derivation: TypeAlias = list[tuple[int, int]]
 """Each node of one parse with its edge, parents first and from left to right."""
@@ -22,7 +22,7 @@ _Linked: TypeAlias = tuple[Any, ...]
 """A stack that can be shared: () or (top..., rest)."""
 
 _MOST_STEPS = 2e9
-_MARKS_AT_ONCE = 32
+_MARKS_AT_ONCE, _MOST_CELLS = 96, 2**24
 
 
 @frozen(eq=False)
@@ -163,18 +163,21 @@ class Parses:
 
     def shares(self, groups: Sequence[Collection[int]]) -> list[float]:
         """For each group of rules, the probability of all the parses that use any of them."""
-        forest, shares = self.forest, list[float]()
-        for first in range(0, len(groups), _MARKS_AT_ONCE):
-            some = groups[first : first + _MARKS_AT_ONCE]
-            marks = len(some)
-            marked, held = floats(len(self.bits) * marks), floats((forest.root + 2) * marks)
-            for mark, group in enumerate(some):
+        forest, graph, shares = self.forest, self.forest.graph, list[float]()
+        if not groups:
+            return shares
+        edges = len(graph.rule)
+        width = min(len(groups), _MARKS_AT_ONCE, 1 + _MOST_CELLS // len(self.inside))
+        forest.run(edges / 4, chances, graph, self.bits, self.inside, chance := floats(edges))
+        held, settled = floats(len(self.inside) * width), floats(len(self.inside) * width)
+        for first in range(0, len(groups), width):
+            marks = Marks(floats(len(self.bits) * width), held, settled, floats(width), width)
+            for mark, group in enumerate(some := groups[first : first + width]):
                 for rule in group:
-                    marked[rule * marks + mark] = 1
-            work = len(forest.graph.rule) * marks * self.sweeps / 5
-            arrays = self.bits, self.inside, marked, held
-            forest.run(work, spread, forest.graph, forest.blocks, self.sweeps, *arrays)
-            shares += held[-2 * marks : -marks]
+                    marks.marked[rule * width + mark] = 1
+            work = edges * len(groups) / 5 if first == 0 else 0  # at once, to compile in time
+            forest.run(work, spread, graph, forest.blocks, self.sweeps, chance, marks)
+            shares += held[-width:][: len(some)]
         return shares
 
 

@@ -3,6 +3,7 @@
 from math import inf, log2
 from typing import NamedTuple
 
+from sp_reasoner.base.compiling import borrowed
 from sp_reasoner.search.chart.arrays import Floats, Ints
 from sp_reasoner.search.chart.kernels import Chart
 
@@ -108,34 +109,67 @@ def weigh(
     return converged
 
 
-def spread(
-    graph: Graph,
-    blocks: Ints,
-    sweeps: int,
-    bits: Floats,
-    inside: Floats,
-    marked: Floats,
-    held: Floats,
-) -> None:
-    """held[node, k] = P(a derivation of the node uses a rule marked k).
+def chances(graph: Graph, bits: Floats, inside: Floats, chance: Floats) -> None:
+    """chance[edge] = P(a derivation of its node begins with this edge)."""
+    for node in range(1, len(inside)):
+        for edge in range(graph.offsets[node], graph.offsets[node + 1]):
+            below = inside[graph.left[edge]] + inside[graph.right[edge]]
+            chance[edge] = 2.0 ** (inside[node] - bits[graph.rule[edge]] - below)
 
-    `marked` has a row for each rule. The last row of `held` is scratch.
-    """
-    marks = len(marked) // len(bits)
-    scratch = len(held) - marks
+
+class Marks(NamedTuple):
+    """Tables with a column for each of some groups of rules."""
+
+    marked: Floats  # (rules, width) 1 where the rule is in the group
+    held: Floats  # (nodes, width) P(a derivation of the node uses a rule of the group)
+    settled: Floats  # (nodes, width) the part of that which comes from earlier blocks
+    total: Floats  # (width,) scratch
+    width: int  # how many columns there are
+
+
+def spread(graph: Graph, blocks: Ints, sweeps: int, chance: Floats, marks: Marks) -> None:
+    """Fill in `held`. Only the edges within a block are swept again, until the block settles."""
+    graph, chance, marks = borrowed(graph), borrowed(chance), borrowed(marks)
+    _, held, settled, total, width = marks
     for block in range(len(blocks) - 1):
+        first, looping = blocks[block], []
+        for node in range(first, blocks[block + 1]):
+            if _add_edges(graph, chance, marks, node, first, False):
+                looping.append(node)
+            for k in range(width):
+                held[node * width + k] = settled[node * width + k] = total[k]
         moving, sweep = True, 0
         while moving and sweep < sweeps:
             moving, sweep = False, sweep + 1
-            for node in range(blocks[block], blocks[block + 1]):
-                for edge in range(graph.offsets[node], graph.offsets[node + 1]):
-                    rule, left, right = graph.rule[edge], graph.left[edge], graph.right[edge]
-                    chance = 2.0 ** (inside[node] - bits[rule] - inside[left] - inside[right])
-                    for k in range(marks):
-                        first = held[left * marks + k]
-                        below = first + held[right * marks + k] * (1 - first)
-                        held[scratch + k] += chance * max(below, marked[rule * marks + k])
-                for k in range(marks):
-                    cell = node * marks + k
-                    moving = moving or held[scratch + k] > held[cell] * (1 + _SETTLED)
-                    held[cell], held[scratch + k] = held[scratch + k], 0.0
+            for node in looping:
+                _add_edges(graph, chance, marks, node, first, True)
+                for k in range(width):
+                    share = settled[node * width + k] + total[k]
+                    moving = moving or share > held[node * width + k] * (1 + _SETTLED)
+                    held[node * width + k] = share
+
+
+def _add_edges(
+    graph: Graph, chance: Floats, marks: Marks, node: int, first: int, within: bool
+) -> bool:
+    """Sum in `total` the edges that lie `within` the block from `first`, or else those that do not.
+
+    True if the node has any edge within it.
+    """
+    marked, held, _, total, width = marks
+    for k in range(width):
+        total[k] = 0.0
+    loops = False
+    for edge in range(graph.offsets[node], graph.offsets[node + 1]):
+        rule, left, right = graph.rule[edge], graph.left[edge], graph.right[edge]
+        inner = max(left, right) >= first
+        loops = loops or inner
+        if inner == within:
+            own, share = marked[rule * width : (rule + 1) * width], chance[edge]
+            one, other = (
+                held[left * width : (left + 1) * width],
+                held[right * width : (right + 1) * width],
+            )
+            for k in range(width):
+                total[k] += share * max(one[k] + other[k] * (1 - one[k]), own[k])
+    return loops

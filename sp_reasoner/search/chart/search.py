@@ -12,7 +12,7 @@ from sp_reasoner.corpus import Corpus, New
 from sp_reasoner.readings.costs import Costs
 from sp_reasoner.readings.grammar import is_full, is_parse, parse_bits, rule_bits
 from sp_reasoner.readings.reference import Found
-from sp_reasoner.readings.rules import Rules, name_of
+from sp_reasoner.readings.rules import Rules
 from sp_reasoner.readings.scoring import Scored
 from sp_reasoner.search.chart.decoding import decode
 from sp_reasoner.search.chart.forest import Forest, Parses
@@ -111,8 +111,7 @@ class _Search:
             return Found([])
         tree = next(sentence.trees(self._weighted(forest)))
         root, notes = self.grammar.nonterminal(tree.rules[0].slot), [_FAULTS]
-        rooted = evolve(self.grammar, start=name_of(tree.rules[0].slot))
-        if is_full(tree.alignment, tree.rules, rooted, sentence.positions):
+        if is_full(tree.alignment, tree.rules, [tree.rules[0].slot], sentence.positions):
             start = next(map(self.grammar.nonterminal, self.grammar.roots), self.grammar.start)
             notes = [
                 f"New is a whole {root}, but the start symbol is {start}. "
@@ -149,7 +148,7 @@ class _Search:
         return listed
 
     def _member(self, tree: Tree) -> Scored:
-        assert is_full(tree.alignment, tree.rules, self.grammar, self.sentence.positions), tree.text
+        assert is_full(tree.alignment, tree.rules, self.grammar.roots, self.sentence.positions)
         return self._scored(tree)
 
     def _repaired(self, tree: Tree) -> Scored:
