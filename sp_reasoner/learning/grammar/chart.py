@@ -41,6 +41,7 @@ def parse(chart: Chart, grammar: Any, counts: Any, symbols: int, symbol_bits: fl
 
     `tops` gets the start symbol for each, or else its cheapest cover by any symbols. `steps` gets
     the rules of their leftmost derivations, and `ends` where each sentence's steps end.
+    If `steps` is too short, this returns -1.
     """
     chart = borrowed(chart)
     _index(chart, grammar, counts, symbols)

@@ -24,7 +24,7 @@ _STEPS_A_UNIT = 30
 class Parses:
     """The cheapest derivations of the first `read` sentences.
 
-    In `rules`, each sentence that had none has a new start rule: its cheapest cover.
+    Those that had none occur `failed` times. In `rules`, each has its cheapest cover as a rule.
     """
 
     rules: Rules
@@ -34,18 +34,22 @@ class Parses:
     _steps: Any
     _weights: Any
 
+    def steps(self) -> list[str]:
+        """The rules of the leftmost derivations, one sentence after another."""
+        return [self._grammar[step] for step in self._steps.tolist()]
+
     def fillers(self) -> Fillers:
         """For each place in a rule where a class stands, the rules that were used there."""
         classes = {rule[0] for rule in self._grammar}
-        slots = [
-            [(rule, at) for at in range(len(rule) - 1, 0, -1) if rule[at] in classes]
+        slots = {
+            rule: [(rule, at) for at in range(len(rule) - 1, 0, -1) if rule[at] in classes]
             for rule in self._grammar
-        ]
+        }
         fillers: Fillers = defaultdict(Counter)
         waiting: list[tuple[str, int]] = []
-        for step, weight in zip(self._steps.tolist(), self._weights.tolist(), strict=True):
+        for step, weight in zip(self.steps(), self._weights.tolist(), strict=True):
             if waiting:
-                fillers[waiting.pop()][self._grammar[step]] += weight
+                fillers[waiting.pop()][step] += weight
             waiting += slots[step]
         return fillers
 
@@ -67,11 +71,11 @@ class Parser:
 
     def parse(self, rules: Rules, quota: int) -> Parses:
         """Read sentences until `quota` of them have had no derivation."""
-        arguments = *self._arguments(rules), self._text, quota, self._tops
-        while (
-            read := self._run(len(self._text), chart.parse, *arguments, self._steps, self._ends)
-        ) < 0:
+        arguments = *self._arguments(rules), self._text, quota, self._tops, self._steps, self._ends
+        read = self._run(len(self._text), chart.parse, *arguments)
+        if read < 0:
             self._steps = np.zeros(2 * len(self._steps), np.int32)
+            return self.parse(rules, quota)
         ends = self._ends[:read]
         steps = self._steps[: ends[-1]].copy()
         weights = np.repeat(self._weights[:read], np.diff(ends, prepend=0))
@@ -80,7 +84,8 @@ class Parser:
         counts = self.sentences.values()
         covers = [(START + top, n) for top, n in zip(tops, counts, strict=False) if top != START]
         used = [(rule, count) for rule, count in zip(rules, uses, strict=True) if count]
-        return Parses(tidy(pooled(used + covers)), read, len(covers), list(rules), steps, weights)
+        failed = sum(count for _, count in covers)
+        return Parses(tidy(pooled(used + covers)), read, failed, list(rules), steps, weights)
 
     def subsume(self, rules: Rules) -> Rules:
         """The grammar without the rules that others derive, where dropping them saves bits."""

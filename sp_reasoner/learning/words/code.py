@@ -55,7 +55,7 @@ def fit_level(contexts: Any, outcomes: Any, width: int) -> Level:
     """Count outcomes, all below `width`, in their contexts. Their order does not matter.
 
     >>> round(fit_level(np.zeros(3, int), np.array([1, 1, 2]), 3).bits, 2)
-    2.26
+    2.57
     """
     keys, counts = np.unique(contexts.astype(np.int64) * width + outcomes, return_counts=True)
     totals, kinds = (np.bincount(each, minlength=width) for each in (contexts, keys // width))

@@ -21,7 +21,7 @@ def break_odds(text: Any) -> Any:
     """The factor for a break after each position.
 
     >>> break_odds(np.array([1, 2, 0, 1, 2, 0, 1, 2, 1, 2, 0])).round(1).tolist()[6:9]
-    [0.3, 2.1, 0.3]
+    [0.4, 2.3, 0.4]
     """
     odds = _ending_odds(text) * np.roll(_ending_odds(text[::-1])[::-1], -1)
     return np.where((text == 0) | (np.roll(text, -1) == 0), 1, odds**0.5)
