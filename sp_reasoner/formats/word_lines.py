@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from sp_reasoner.base.errors import InputError, Place
@@ -59,13 +60,13 @@ def split_counts(lines: Sequence[str]) -> Columns:
 def doubt_counts(lines: Lines, columns: Columns, in_tokens: bool) -> Doubt | None:
     """What to say of `split_counts`, unless it is sure. Refuses if another reading is as likely."""
     _refuse_other_columns(lines, columns, in_tokens)
-    numbered = [at for at, count in enumerate(columns.counts) if count]
+    numbered = list(compress(range(len(lines.texts)), columns.counts))
     written = "".join(columns.counts)
     if not numbered or "(" in written or all("\t" in lines.texts[at] for at in numbered):
         return None
     entry, count = columns.entries[numbered[0]], columns.counts[numbered[0]]
     are_few = 2 * len(numbered) < len(lines.texts) and "," not in written
-    if are_few or _are_versions([columns.entries[at] for at in numbered]):
+    if are_few or _are_versions(list(compress(*columns))):
         problem = f"'{entry} {count}' may be {entry!r} with the count {count}, or one whole entry"
         raise lines.error(numbered[0], problem, _EITHER)
     note = f"'{entry} {count}' was read as an entry and its count. If such numbers are part of "
@@ -101,4 +102,6 @@ def _has_inner_number(line: str) -> bool:
 
 def _are_versions(stems: list[str]) -> bool:
     """Whether half of them recur, as in Windows 10 and Windows 11."""
+    if 4 * len(set(stems)) > 3 * len(stems):  # too many differ, which is quick to see
+        return False
     return 2 * sum(times for times in Counter(stems).values() if times > 1) >= len(stems)

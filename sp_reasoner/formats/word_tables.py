@@ -22,7 +22,9 @@ def table_columns(lines: Lines, is_settled: bool) -> Columns | None:
         rows = list(map(str.split, texts))
     else:
         return None
-    columns = [each for each in zip_longest(*rows, fillvalue="") if any(each)] or [("",) * len(rows)]
+    columns = [each for each in zip_longest(*rows, fillvalue="") if any(each)] or [
+        ("",) * len(rows)
+    ]
     titles = [column[0] for column in columns]
     if len(rows) > 1 and any(titles[1:]) and not any(map(NUMBER.fullmatch, titles)):
         below = [column[1:] for column in columns]

@@ -94,17 +94,11 @@ def _ranked(index: WordIndex, queries: Queries, rules: Rules) -> tuple[Ints, Int
     """The New, word and B_E of each member. Ties go to the frequent, then by the alphabet."""
     owners, words, bits = map(np.concatenate, zip(*_members(index, queries, rules), strict=True))
     order = np.lexsort((bits, owners))
-    ties = np.flatnonzero((np.diff(owners[order]) == 0) & (np.diff(bits[order]) == 0))
-    tied = np.union1d(ties, ties + 1)
-    order[tied] = sorted(
-        order[tied],
-        key=lambda at: (
-            owners[at],
-            bits[at],
-            -index.frequencies[words[at]],
-            index.words[words[at]],
-        ),
-    )
+    follows = (np.diff(owners[order], prepend=-1) == 0) & (np.diff(bits[order], prepend=-1) == 0)
+    tied = order[is_tied := follows | np.roll(follows, -1)]
+    names = [index.words[word] for word in words[tied].tolist()]
+    keys = (~follows[is_tied]).cumsum().tolist(), (-index.frequencies[words[tied]]).tolist(), names
+    order[is_tied] = [key[-1] for key in sorted(zip(*keys, tied.tolist(), strict=True))]
     return owners[order], words[order], bits[order]
 
 
