@@ -1,6 +1,7 @@
-"""All marginals given five observations, beside pgmpy and pyAgrum; and larger inputs."""
+"""All marginals, beside pyAgrum and pgmpy: whole processes, compiled networks, larger inputs."""
 
 import logging
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import geometric_mean
@@ -16,6 +17,16 @@ from pci_bridge.formats.bif_writer import write_bif
 
 Evidence = dict[str, str]
 Engine = Callable[[Evidence], object]
+
+LARGE_BYTES = 200_000
+PYAGRUM = """
+import json, sys, pyagrum
+model = pyagrum.loadBN(sys.argv[1])
+engine = pyagrum.LazyPropagation(model)
+engine.setEvidence(dict(each.split("=", 1) for each in sys.argv[2:]))
+engine.makeInference()
+print(json.dumps({name: engine.posterior(name).tolist() for name in model.names()}))
+"""
 
 
 def observations(network: Network, cases: int, count: int = 5) -> list[Evidence]:
@@ -84,29 +95,52 @@ def against_pyagrum(name: str, network: Network, path: Path) -> tuple[Row, float
     cases = observations(network, 5)
     ours = mean_seconds(lambda given: infer(network, given), cases)
     theirs = mean_seconds(with_pyagrum(path), cases, repeats=2)
-    work = f"All marginals, 5 observations: {name}, {len(network.nodes):,} nodes"
+    work = f"Compiled, 5 observations: {name}, {len(network.nodes):,} nodes"
     return beside(work, ours, "pyAgrum", theirs, 2), ours, theirs
 
 
+def as_processes(path: Path, given: Evidence) -> Row:
+    """Each side starts, reads the network, and prints every marginal as JSON."""
+
+    def best(*command: str) -> tuple[float, float]:
+        first = whole_process(*command)
+        return min([first, *(whole_process(*command) for _ in range(2 * (first[0] < 3)))])
+
+    observed = [f"{name}={state}" for name, state in given.items()]
+    ours, memory = best(
+        SPR, "bayes", str(path), "--json", *(f"--given={each}" for each in observed)
+    )
+    theirs, their_memory = best(sys.executable, "-c", PYAGRUM, str(path), *observed)
+    size = path.stat().st_size
+    return Row(
+        f"spr bayes, whole process: {path.stem}, {size / 1e3:,.0f} kB, {len(given)} observations",
+        f"{duration(ours)}, {memory:.2f} GB",
+        f"pyAgrum {duration(theirs)}, {their_memory:.2f} GB ({theirs / ours:.1f}x)",
+        "1x, 2 GB",
+        ours <= theirs and memory <= 2,
+    )
+
+
 def published_networks() -> Iterator[Row]:
-    ratios, first_ratios = [], []
+    ratios = []
     for path in sorted((DATA / "networks").glob("*.bif")):
-        network = load_network(path)
-        if len(network.nodes) >= 30:
+        network, is_large = load_network(path), path.stat().st_size >= LARGE_BYTES
+        if path.stem == "child":  # pyAgrum cannot read the names of its states
+            continue
+        yield as_processes(path, observations(network, 1)[0])
+        if is_large:
+            yield as_processes(path, {})
+        elif len(network.nodes) >= 30:
             row, ours, theirs = against_pyagrum(path.stem, network, path)
             ratios.append(theirs / ours)
-            first_ratios.append(first_answer_ratio(path, observations(network, 1)[0]))
             yield row
-            slow = mean_seconds(with_pgmpy(path), observations(network, 2), repeats=1)
+            slow = mean_seconds(with_pgmpy(path), observations(network, 1), repeats=1)
             yield beside(row.work, ours, "pgmpy", slow, 5)
     if ratios:
-        mean, first = geometric_mean(ratios), geometric_mean(first_ratios)
-        yield Row("Those networks, geometric mean", f"{mean:.1f}x", "pyAgrum", "2x", mean >= 2)
-        yield Row("The same, with reading and compiling", f"{first:.1f}x", "pyAgrum")
-
-
-def first_answer_ratio(path: Path, given: Evidence) -> float:
-    return seconds(lambda: with_pyagrum(path)(given)) / seconds(lambda: infer(path, given))
+        mean = geometric_mean(ratios)
+        yield Row(
+            "Those compiled networks, geometric mean", f"{mean:.1f}x", "pyAgrum", "2x", mean >= 2
+        )
 
 
 def generated_networks() -> Iterator[Row]:

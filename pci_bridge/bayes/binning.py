@@ -7,6 +7,7 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from pci_bridge.bayes import cuts as cutting
+from pci_bridge.bayes.spellings import as_floats
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import Column
 from pci_bridge.factors.arrays import Floats, Ints
@@ -85,12 +86,13 @@ def fit_binning(
     for column, codes in zip(table.columns, table.codes.T, strict=True):
         if column.name in kept or len(column.states) < 3:
             continue
-        if text := [state for state in column.states if not is_number(state)]:
+        if (numbers := as_floats(column.states)) is None:
+            text = [state for state in column.states if not is_number(state)]
             if _is_mostly_numbers(column, text, table.cases):
                 stray_text[column.name] = text[0]
             continue
         rows = (codes >= 0) & (classes >= 0) & (weights > 0)
-        values, counts = _tally(_values(column)[codes[rows]], classes[rows], weights[rows])
+        values, counts = _tally(numbers[codes[rows]], classes[rows], weights[rows])
         if are_measurements(values, None if table.cases is None else counts.sum()):
             places, reasons[column.name] = _places(counts, bins or EQUAL_BINS, guide)
             ends = values.tolist()
@@ -99,11 +101,10 @@ def fit_binning(
 
 
 def _values(column: Column) -> Floats:
-    try:
-        return np.array(column.states, float)
-    except ValueError:
+    if (numbers := as_floats(column.states)) is None:
         text = next(state for state in column.states if not is_number(state))
-        raise InputError(f"{text!r} in the binned column {column.name!r} is not a number") from None
+        raise InputError(f"{text!r} in the binned column {column.name!r} is not a number")
+    return numbers
 
 
 def _tally(numbers: Floats, classes: Ints, weights: Floats) -> tuple[Floats, Floats]:

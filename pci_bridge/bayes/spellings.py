@@ -1,21 +1,40 @@
 """Which cells of a column spell one value: `1` and `1.0`, `Sunny` and `sunny`, `Y` and `yes`."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from decimal import Decimal, InvalidOperation
 
+import numpy as np
+
+from pci_bridge.factors.arrays import Floats
 from sp_reasoner.base.bins import is_number
 
 _INITIALS = ({"y": "yes", "n": "no"}, {"t": "true", "f": "false"})
 _TRUTHS = {"true", "false", "yes", "no"}
 
 
+def as_floats(texts: Collection[str]) -> Floats | None:
+    """The values, if every text `is_number`. This is the quick way to ask of many."""
+    try:
+        values = np.fromiter(map(float, texts), float, len(texts))
+    except ValueError:
+        return None
+    return values if np.isfinite(values).all() and "_" not in "".join(texts) else None
+
+
 def folded(text: str) -> str | Decimal:
     """What all the spellings of a value have in common."""
     try:
-        return Decimal(text) if is_number(text) else " ".join(text.casefold().split())
+        return Decimal(text) if is_number(text) else _evened(text).casefold()
     except InvalidOperation:  # an exponent too long for a decimal
         return text
+
+
+def _evened(text: str) -> str:
+    """With single spaces, letters of normal width, and no full stop."""
+    even = " ".join(unicodedata.normalize("NFKC", text).split())
+    return even.removesuffix(".") if even[-2:-1].isalnum() else even
 
 
 def one_spelling(name: str, cells: Sequence[str]) -> tuple[Sequence[str], list[str]]:
@@ -27,6 +46,9 @@ def one_spelling(name: str, cells: Sequence[str]) -> tuple[Sequence[str], list[s
     ['sunny', 'sunny', 'sunny', '1', '1']
     """
     counts, groups = Counter(cells), defaultdict(list)
+    numbers = as_floats([each for each in counts if each])
+    if numbers is not None and np.diff(np.sort(numbers)).all():
+        return cells, []
     for text in sorted(counts, key=lambda each: (len(each), -counts[each], each.swapcase())):
         groups[folded(text)].append(text)
     for initials in _INITIALS:
@@ -49,7 +71,10 @@ def one_spelling(name: str, cells: Sequence[str]) -> tuple[Sequence[str], list[s
 
 def _is_one_value(spellings: Collection[str]) -> bool:
     """Numbers are, and words that are written in the usual ways. A code of two letters is not."""
-    return any(is_number(each) or each.lower() in _TRUTHS for each in spellings) or all(
+    spellings = set(map(_evened, spellings))
+    if len(spellings) == 1 or any(is_number(each) or each.lower() in _TRUTHS for each in spellings):
+        return True
+    return all(
         len(each) > 2 and each in (each.lower(), each.upper(), each.title(), each.capitalize())
         for each in spellings
     )

@@ -7,11 +7,10 @@ from math import isclose
 import numpy as np
 from attrs import cmp_using, evolve, field, frozen
 
-from pci_bridge.bayes.spellings import one_spelling
+from pci_bridge.bayes.spellings import as_floats, one_spelling
 from pci_bridge.bayes.variables import Column, label, look_up, positions_of, require_distinct
 from pci_bridge.factors.arrays import Floats, Ints
 from sp_reasoner.base.bins import MISSING as MISSING
-from sp_reasoner.base.bins import is_number
 from sp_reasoner.base.errors import InputError
 
 _SAME_ARRAY = cmp_using(np.array_equal)
@@ -144,8 +143,8 @@ def encode(name: str, cells: Sequence[str], states: Sequence[str] = ()) -> tuple
     """A column and its codes. Unless given, the states are sorted, whatever the rows' order."""
     declared = positions_of(states)  # which may hold ? as a value
     if not states:
-        seen = set(cells) - {"", MISSING}
-        by_value = all(is_number(each) for each in seen)
-        states = sorted(seen, key=lambda each: (by_value and float(each), each)) or [MISSING]
+        states = sorted(set(cells) - {"", MISSING}) or [MISSING]
+        if (values := as_floats(states)) is not None:
+            states = [states[at] for at in values.argsort(kind="stable").tolist()]
     code = positions_of(states) | {"": -1, MISSING: -1} | declared
     return Column(name, states), np.fromiter(map(code.__getitem__, cells), np.intp, len(cells))

@@ -21,7 +21,8 @@ def label(value: object) -> str:
 
 def labels(values: Iterable[object]) -> tuple[str, ...]:
     """Several names. A string is one name, not its letters."""
-    return tuple(map(label, [values] if isinstance(values, str) else values))
+    values = [values] if isinstance(values, str) else values
+    return tuple([each if type(each) is str and each.isascii() else label(each) for each in values])
 
 
 def require_distinct(names: Iterable[str], kind: str, place: Place | None = None) -> None:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from attrs import evolve, frozen
 
 from pci_bridge.bayes.binning import FEW_VALUES
-from pci_bridge.bayes.spellings import one_spelling
+from pci_bridge.bayes.spellings import as_floats, one_spelling
 from sp_reasoner.base.bins import MISSING, is_number
 from sp_reasoner.base.errors import InputError, Place
 
@@ -20,6 +20,7 @@ _ERROR = r"#N/A|#[A-ZÀ-Ý/0_]+[!?]|#[¡¿][A-Z/0]+[!?]|#NV|#{3,}|Err:\d+"
 is_gap = re.compile(rf"|\?|{GAP}|{_ERROR}").fullmatch
 _NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null"}
 _NO_MEASUREMENT = {"none", "missing", "unknown", "n.a.", "nil", ".", "-", "--", "–", "—"}
+_UNITS = "$€£¥₹%"
 
 _POINT = re.compile(r"[-+]?[1-9]\d{0,2}(?:[, ']\d{3})+(?:\.\d+)?")
 _COMMA = re.compile(r"[-+]?(?:\d*|[1-9]\d{0,2}(?:[. ']\d{3})+)(?:,\d+)?(?:[eE][-+]?\d+)?")
@@ -47,8 +48,13 @@ def plain(cells: Cells, decimal_commas: bool = False) -> Cells:
     measured = [each for each in written if each.lower() not in _NO_MEASUREMENT]
     if len(measured) > FEW_VALUES or not all(map(str.isdecimal, measured)):
         written = measured
-    read = read_numbers(cells, written, decimal_commas) or bare
-    notes = []
+    read, notes = read_numbers(cells, written, decimal_commas) or bare, []
+    if read is bare and len(written) > FEW_VALUES and not _names_probabilities(cells.name):
+        unit, amounts = without_unit(written)
+        shorn = evolve(cells, values=[amounts.get(each, "") for each in cells.values if unit])
+        if numbers := read_numbers(shorn, [*amounts.values()], decimal_commas):
+            read = {each: numbers[amounts[each]] for each in amounts}
+            notes.append(f"{cells.name} is read as numbers, without the {unit}.")
     if gaps := [each for each in distinct if each not in read and each not in ("", MISSING)]:
         listed = ", ".join(repr(each.removesuffix(QUOTED)) for each in gaps)
         line = cells.place(cells.values.index(gaps[0])).line
@@ -63,6 +69,18 @@ def plain(cells: Cells, decimal_commas: bool = False) -> Cells:
     return evolve(cells, values=values, notes=[*notes, *spelt])
 
 
+def without_unit(written: Collection[str]) -> tuple[str, dict[str, str]]:
+    """The sign of a currency or of per cent, if every cell has the same, and each without it."""
+    for unit in _UNITS:
+        if all(each.count(unit) == 1 for each in written):
+            return unit, {each: each.replace(unit, "").strip() for each in written}
+    return "", {}
+
+
+def _names_probabilities(name: str) -> bool:
+    return bool(PROBABILITY.fullmatch(name)) or name.lower() in ("p", "pr")
+
+
 def is_no_number(text: str) -> bool:
     """Whether this stands for a gap among measurements."""
     return text.removesuffix(QUOTED).lower() in _NO_NUMBER | _NO_MEASUREMENT
@@ -75,13 +93,13 @@ def read_numbers(
 
     `decimal_commas` says that the file may be from a place where 1.500 means 1500.
     """
-    if all(each.isdecimal() and len(each) < 300 for each in written):
+    if as_floats(written) is not None and not (decimal_commas and "." in "".join(written)):
         return {each: each for each in written}
     by_point, by_comma = _read_all(written, _with_point), _read_all(written, _with_comma)
     if not by_point or not by_comma:
         return by_point or by_comma
     for each in (each for each in written if by_point[each] != by_comma[each]):
-        if PROBABILITY.fullmatch(cells.name) or cells.name.lower() in ("p", "pr"):
+        if _names_probabilities(cells.name):
             return by_comma if "," in each else by_point
         if decimal_commas or ("," in each and not COUNT.fullmatch(cells.name)):
             problem = f"{each!r} in {cells.name!r} may be {by_point[each]} or {by_comma[each]}"

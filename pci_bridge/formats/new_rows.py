@@ -18,6 +18,7 @@ from pci_bridge.formats.cells import (
     is_no_number,
     looks_numeric,
     read_numbers,
+    without_unit,
 )
 from pci_bridge.formats.delimited import Layout
 from sp_reasoner.base.bins import MISSING, bin_labels, cuts_of
@@ -130,10 +131,11 @@ def _codes(cells: Cells, column: Column, decimal_commas: bool) -> dict[str, int]
     spelt = {key: at for at, key in enumerate(keys)} if len(set(keys)) == len(keys) else {}
     distinct, gap = set(cells.values), states.get(MISSING, -1)
     codes = {each: states[each] for each in distinct & states.keys()}
-    numbers = _numbers(cells, [*distinct - codes.keys()], decimal_commas)
+    others = [each for each in distinct - codes.keys() if not is_gap(each)]
+    numbers = _numbers(cells, others, decimal_commas)
     if cuts:
         bins = np.array([states[each] for each in bin_labels(cuts)])
-        found = bins[np.searchsorted(cuts, np.array([*numbers.values()], float), side="right")]
+        found = bins[np.searchsorted(cuts, [*map(float, numbers.values())], side="right")]
         codes.update(zip(numbers, found.tolist(), strict=True))
     for each in distinct - codes.keys():
         if is_gap(each) or (cuts and is_no_number(each)):
@@ -146,7 +148,6 @@ def _codes(cells: Cells, column: Column, decimal_commas: bool) -> dict[str, int]
 
 def _numbers(cells: Cells, distinct: Sequence[str], decimal_commas: bool) -> dict[str, str]:
     """The cells that are numbers: in the column's one style, or else each in its only one."""
-    written = list(filter(looks_numeric, distinct))
 
     def read(texts: Sequence[str]) -> dict[str, str]:
         try:
@@ -154,6 +155,9 @@ def _numbers(cells: Cells, distinct: Sequence[str], decimal_commas: bool) -> dic
         except InputError:
             return {}
 
-    return read(written) or {
-        text: plain for each in written for text, plain in read([each]).items()
-    }
+    if found := read(distinct):
+        return found
+    amounts = {each: without_unit([each])[1].get(each, each) for each in distinct}
+    written = list(filter(looks_numeric, amounts.values()))
+    found = read(written) or {text: plain for each in written for text, plain in read([each]).items()}
+    return {cell: found[each] for cell, each in amounts.items() if each in found}

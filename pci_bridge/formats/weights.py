@@ -23,6 +23,7 @@ _PERHAPS = re.compile(
 )
 """Names that variables have as often as counts do."""
 _FEW_ROWS = 4
+_FIRST_ROWS = 1000
 
 
 def named_weights(columns: Sequence[Cells], choice: str) -> Cells | None:
@@ -60,6 +61,10 @@ def evident_weights(columns: Sequence[Cells], target: str | None) -> Cells | Non
 def _weighs(cells: Cells, columns: Sequence[Cells]) -> bool | None:
     """Whether this column holds weights, or None if that cannot be told."""
     is_probability, is_count = PROBABILITY.fullmatch(cells.name), COUNT.fullmatch(cells.name)
+    is_named = is_probability or is_count or _PERHAPS.fullmatch(cells.name)
+    is_named = is_named or cells.name.lower() in ("p", "pr")
+    if not is_named and sum(abs(amount(each) or 0) for each in cells.values[:_FIRST_ROWS]) > 2:
+        return False
     amounts = {each: amount(each) for each in set(cells.values)}
     if not (numbers := [each for each in amounts.values() if each is not None]):
         return False

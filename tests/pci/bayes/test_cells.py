@@ -128,6 +128,8 @@ def test_the_target_is_not_weights(spr, tmp_path):
         ('EU "NA"', ("EU", "NA"), "is in quotes"),
         ("EU NA NULL #REF!", ("EU",), "put it in double quotes"),
         ('1.5 "NA" - unknown 2', ("1.5", "2"), "is read as missing"),
+        (">50K >50K. ｓｕｎ sun", (">50K", "sun"), "and 1 more"),
+        (" ".join(f"${at}" for at in range(11)), tuple(map(str, range(11))), "without the $"),
         ("none 1 2", ("1", "2", "none"), ""),
     ],
 )
@@ -179,7 +181,7 @@ MODEL = [Column("age", ["<30", ">=30"]), Column("sky", ["rain", "sun", "?"]), Co
 def test_new_rows_in_chunks(tmp_path, monkeypatch):
     monkeypatch.setattr(new_rows, "CHUNK_ROWS", 3)
     monkeypatch.setattr("pci_bridge.api.tables._BLOCK_CHARACTERS", 30)
-    rows = 'Sun,1,29.5\nNA,2,"30,5"\nfog,3,#N/A\n,,\nsun,4\n"sun,5,1\nrain,6,old\n\nrain,7,1e3\n'
+    rows = 'Sun,1,$29.5\nNA,2,"30,5"\nfog,3,#N/A\n,,\nsun,4\n"sun,5,1\nrain,6,old\n\nrain,7,1e3\n'
     (path := tmp_path / "new.csv").write_text("sky,id,age\n" + rows)
     first, second, third = chunks = list(read_rows(path, MODEL, optional=["y"]))
     codes = np.concatenate([each.codes for each in chunks])[:, :2].tolist()
