@@ -49,7 +49,7 @@ def plain(cells: Cells, decimal_commas: bool = False) -> Cells:
     if len(measured) > FEW_VALUES or not all(map(str.isdecimal, measured)):
         written = measured
     read, notes = read_numbers(cells, written, decimal_commas) or bare, []
-    if read is bare and len(written) > FEW_VALUES and not _names_probabilities(cells.name):
+    if read is bare and len(written) > FEW_VALUES and not names_probabilities(cells.name):
         unit, amounts = without_unit(written)
         shorn = evolve(cells, values=[amounts.get(each, "") for each in cells.values if unit])
         if numbers := read_numbers(shorn, [*amounts.values()], decimal_commas):
@@ -77,7 +77,8 @@ def without_unit(written: Collection[str]) -> tuple[str, dict[str, str]]:
     return "", {}
 
 
-def _names_probabilities(name: str) -> bool:
+def names_probabilities(name: str) -> bool:
+    """`P` may also be a truth value, so it counts only where the cells are shares."""
     return bool(PROBABILITY.fullmatch(name)) or name.lower() in ("p", "pr")
 
 
@@ -99,7 +100,7 @@ def read_numbers(
     if not by_point or not by_comma:
         return by_point or by_comma
     for each in (each for each in written if by_point[each] != by_comma[each]):
-        if _names_probabilities(cells.name):
+        if names_probabilities(cells.name):
             return by_comma if "," in each else by_point
         if decimal_commas or ("," in each and not COUNT.fullmatch(cells.name)):
             problem = f"{each!r} in {cells.name!r} may be {by_point[each]} or {by_comma[each]}"

@@ -159,5 +159,7 @@ def _numbers(cells: Cells, distinct: Sequence[str], decimal_commas: bool) -> dic
         return found
     amounts = {each: without_unit([each])[1].get(each, each) for each in distinct}
     written = list(filter(looks_numeric, amounts.values()))
-    found = read(written) or {text: plain for each in written for text, plain in read([each]).items()}
+    found = read(written) or {
+        text: plain for each in written for text, plain in read([each]).items()
+    }
     return {cell: found[each] for cell, each in amounts.items() if each in found}

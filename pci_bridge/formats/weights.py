@@ -10,7 +10,7 @@ from pci_bridge.bayes.binning import are_measurements
 from pci_bridge.bayes.network import first_bad_row
 from pci_bridge.bayes.variables import label, look_up, positions_of
 from pci_bridge.factors.arrays import Floats
-from pci_bridge.formats.cells import COUNT, PROBABILITY, Cells, amount
+from pci_bridge.formats.cells import COUNT, PROBABILITY, Cells, amount, names_probabilities
 from sp_reasoner.base.bins import is_number
 from sp_reasoner.base.errors import InputError
 
@@ -60,31 +60,25 @@ def evident_weights(columns: Sequence[Cells], target: str | None) -> Cells | Non
 
 def _weighs(cells: Cells, columns: Sequence[Cells]) -> bool | None:
     """Whether this column holds weights, or None if that cannot be told."""
-    is_probability, is_count = PROBABILITY.fullmatch(cells.name), COUNT.fullmatch(cells.name)
-    is_named = is_probability or is_count or _PERHAPS.fullmatch(cells.name)
-    is_named = is_named or cells.name.lower() in ("p", "pr")
+    name, others = cells.name, [each for each in columns if each is not cells]
+    is_named = names_probabilities(name) or COUNT.fullmatch(name) or _PERHAPS.fullmatch(name)
     if not is_named and sum(abs(amount(each) or 0) for each in cells.values[:_FIRST_ROWS]) > 2:
-        return False
+        return False  # the quick way out for most columns
     amounts = {each: amount(each) for each in set(cells.values)}
     if not (numbers := [each for each in amounts.values() if each is not None]):
         return False
-    is_share = any(0 < each < 1 for each in numbers)
-    is_probability = is_probability or (is_share and re.fullmatch("(?i)pr?", cells.name))
-    others = [each for each in columns if each is not cells]
-    if len(numbers) == len(amounts) and min(numbers) >= 0 and max(numbers) <= 1:
-        row = np.array([[amounts[each] for each in cells.values]])
-        if is_probability and not first_bad_row(row):
-            return True
-        if is_share and isclose(row.sum(), 1, abs_tol=1e-6) and (is_count or _is_tally(others)):
-            return True
-    if is_probability:
-        return None
-    is_last = cells is columns[-1]
-    if is_count:
-        return (is_last and _is_tally(others)) or None
-    if not (is_last and _PERHAPS.fullmatch(cells.name) and _is_tally(others)):
+    row = np.array([[amounts[each] for each in cells.values]], float)
+    has_shares, sums_to_1 = any(0 < each < 1 for each in numbers), not first_bad_row(row)
+    if PROBABILITY.fullmatch(name) or (has_shares and names_probabilities(name)):
+        return sums_to_1 or None
+    if has_shares and sums_to_1 and isclose(row.sum(), 1, abs_tol=1e-6):
+        return bool(COUNT.fullmatch(name)) or _is_tally(others)
+    ends_a_tally = bool(is_named) and cells is columns[-1] and _is_tally(others)
+    if COUNT.fullmatch(name):
+        return ends_a_tally or None
+    if not (ends_a_tally and _PERHAPS.fullmatch(name)):
         return False
-    return (cells.name in ("n", "N") and all(map(str.isdecimal, amounts))) or None
+    return (name in ("n", "N") and all(map(str.isdecimal, amounts))) or None
 
 
 def _is_tally(columns: Sequence[Cells]) -> bool:
