@@ -13,7 +13,7 @@ from pci_bridge.bayes.variables import labels
 from pci_bridge.comparison.translation.choices import WORLDS, Choices
 from pci_bridge.comparison.translation.routes import ENDINGS, AnyModel, translate
 from pci_bridge.comparison.translation.translated import Translated
-from pci_bridge.formats.bif import write_bif
+from pci_bridge.formats.bif_writer import write_bif
 from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.formats.table_writer import write_table
 from pci_bridge.logic.knowledge import KnowledgeBase

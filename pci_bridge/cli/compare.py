@@ -7,12 +7,15 @@ from typer import Argument, Option
 from pci_bridge.api import compare as api
 from pci_bridge.cli.options import AsJson, Direction, Encoding, Jobs, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
-from pci_bridge.cli.table_options import Bins
+from pci_bridge.cli.table_options import Bins, Weights
 from pci_bridge.cli.translation_options import (
+    Cases,
     Ignore,
+    Occasions,
     ParentJoints,
     Seed,
     Target,
+    Unordered,
     Worlds,
 )
 from pci_bridge.comparison.sweep import parse_sweep
@@ -27,8 +30,8 @@ def command(
         str | None,
         Argument(
             metavar="[SCENARIO|FILE]",
-            help="A scenario; or, with --ask, a corpus, network or table. By default every "
-            "bundled scenario.",
+            help="A scenario; or, with --ask, a pattern file, knowledge base, network or table. "
+            "By default every bundled scenario.",
         ),
     ] = None,
     ask: Annotated[
@@ -37,6 +40,12 @@ def command(
     given: Annotated[
         list[str] | None, Option(metavar="Y", help="Evidence, in the same terms. Repeatable.")
     ] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Also list each method's weight for each explanation.")
+    ] = False,
+    occasions: Occasions = None,
+    unordered: Unordered = False,
+    cases: Cases = False,
     sweep: Annotated[
         str | None,
         Option(metavar="NAME=A..B", help="Vary a count: over a range, A..B:POINTS, or A,B,C."),
@@ -48,6 +57,7 @@ def command(
     target: Target = None,
     ignore: Ignore = None,
     bins: Bins = None,
+    weights: Weights = None,
     parent_joints: ParentJoints = False,
     worlds: Worlds = WORLDS,
     seed: Seed = 0,
@@ -65,6 +75,8 @@ def command(
       spr compare
       spr compare tweety --out report.html
       spr compare explaining-away --sweep occasions=2000..1000000
+      spr compare vertebrates --ask cat --given flesh_eating --explain
+      spr compare diagnosis --unordered --occasions 100000 --ask pneumonia --given "fever cough"
       spr compare toothache --ask cavity --given toothache
     """
     if sweep is None:
@@ -72,9 +84,14 @@ def command(
             subject,
             ask or (),
             given or (),
+            occasions=occasions,
+            unordered=unordered,
+            cases=cases,
+            explain=explain,
             target=target,
             ignore=ignore or (),
             bins=bins,
+            weights=weights,
             parent_joints=parent_joints,
             worlds=worlds,
             seed=seed,
@@ -82,14 +99,22 @@ def command(
             encoding=encoding,
             memory_gb=memory,
         )
-    elif subject is None or ask or given:
-        raise InputError("--sweep varies a scenario's count", "name one scenario, without --ask")
+    elif subject is None:
+        raise InputError("--sweep varies one count", "name a scenario, or a pattern file")
     else:
-        Choices(target, tuple(ignore or ()), bins, parent_joints, worlds, seed).allow("a scenario")
+        Choices(
+            target, tuple(ignore or ()), bins, parent_joints, worlds, seed, weights=weights
+        ).allow("a sweep")
         with progress_bar("Sweeping") as progress:
             result = api.sweep(
                 subject,
                 *parse_sweep(tidy(sweep)),
+                ask=ask or (),
+                given=given or (),
+                occasions=occasions,
+                unordered=unordered,
+                cases=cases,
+                explain=explain,
                 bounds=bounds,
                 encoding=encoding,
                 memory_gb=memory,

@@ -8,7 +8,7 @@ Occasions = Annotated[
     float | None,
     Option(
         metavar="N",
-        help="A pattern file counted N occasions, on which causes start independently and can meet.",
+        help="A pattern file counted N occasions, on which causes start independently.",
     ),
 ]
 Unordered = Annotated[

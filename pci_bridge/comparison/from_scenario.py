@@ -1,8 +1,8 @@
 """A scenario's three models, at the present values of its counts."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import partial
 from typing import TypeVar
@@ -11,19 +11,23 @@ from attrs import evolve
 
 from pci_bridge.bayes.distribution import Distribution
 from pci_bridge.comparison.arithmetic import decimal
-from pci_bridge.comparison.methods import Models, Posed
+from pci_bridge.comparison.explanations import Explainer
+from pci_bridge.comparison.from_corpus import HABITS, Asked, require_symbols
+from pci_bridge.comparison.models import Account, Models, Posed
 from pci_bridge.comparison.scenario import Question, Scenario, Template, Wording, fill
+from pci_bridge.comparison.sp import Sp
+from pci_bridge.comparison.translation.linked import Untranslatable
 from pci_bridge.comparison.translation.translated import Translated
 from pci_bridge.formats.bif import parse_bif
 from pci_bridge.formats.evidence import parse_evidence
 from pci_bridge.formats.rcl import parse_formula, parse_knowledge
-from pci_bridge.logic.formulas import Formula, conjunction
+from pci_bridge.logic.formulas import Formula, Not, conjunction, quoted
 from pci_bridge.logic.knowledge import KnowledgeBase, Query
 from pci_bridge.logic.signature import Signature
-from sp_reasoner.base.errors import InputError, Place, did_you_mean
+from sp_reasoner.base.errors import InputError, Place
 from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.base.text import Text
-from sp_reasoner.corpus import Corpus, as_symbols
+from sp_reasoner.corpus import Corpus
 from sp_reasoner.formats.loading import parse_corpus
 
 _Model = TypeVar("_Model")
@@ -48,8 +52,65 @@ def scenario_models(scenario: Scenario, memory_gb: float = MEMORY_GB) -> Models:
     ]
     templates = scenario.corpus, scenario.knowledge, scenario.network
     files = tuple(each.text.source for each in templates if each)
+    sp = None
+    if corpus:
+        searched = Sp(corpus.model, memory_gb, empty_slots=scenario.empty_slots)
+        sp = Translated(searched, corpus.assumptions)
     return Models(
-        scenario.name, questions, corpus, knowledge, network, scenario.semantics, files=files
+        scenario.name,
+        questions,
+        sp,
+        knowledge,
+        network,
+        scenario.semantics,
+        habits=HABITS,
+        files=files,
+    )
+
+
+def with_explanations(models: Models) -> Models:
+    """The corpus's explanations, which the other models know by the symbols that they share."""
+    questions = list(models.questions)
+    for at, posed in enumerate(questions):
+        if models.corpus and posed.sp:
+            with suppress(Untranslatable):
+                asked = Asked(models.corpus.model, [posed.sp.ask], posed.sp.given, meet=True)
+                for explainer in asked.explainers(asked.occasions() or ()):
+                    questions[at] = evolve(posed, accounts=_accounts(models, posed, explainer))
+    return evolve(models, questions=questions)
+
+
+def _accounts(models: Models, posed: Posed, explainer: Explainer) -> list[Account]:
+    explanations = list(map(explainer.explanation, explainer.keys))
+    held = [explainer.symbols(key) - {explainer.wording.ask} for key in explainer.keys]
+
+    def events(query: Query | None, signature: Signature | None) -> list[Formula | None]:
+        """Of those that a model cannot tell apart, the first stands for all if SP has no other."""
+        if not (query and signature):
+            return [None] * len(held)
+        shared = {}
+        for symbol in sorted(signature.predicates_by_name.keys() & set().union(*held)):
+            with suppress(InputError):
+                shared[symbol] = parse_formula(Text(quoted(symbol)), signature)
+        found = [
+            conjunction(
+                [query.consequent if each.infers else Not(query.consequent)]
+                + [true if symbol in own else Not(true) for symbol, true in shared.items()]
+            )
+            for each, own in zip(explanations, held, strict=True)
+        ]
+        rivals = [
+            each for each, own in zip(found, explanations, strict=True) if any(own.weights.values())
+        ]
+        return [
+            each if found.index(each) == at and rivals.count(each) < 2 else None
+            for at, each in enumerate(found)
+        ]
+
+    maxent = events(posed.maxent, models.knowledge.model.signature if models.knowledge else None)
+    prior = models.network.model.distribution if models.network else None
+    return list(
+        map(Account, explanations, maxent, events(posed.bayes, prior.signature if prior else None))
     )
 
 
@@ -102,16 +163,6 @@ def _blaming(place: Place | None, method: str) -> Iterator[None]:
     except InputError as error:
         problem = f"in this question's wording for {method}: {error.problem}"
         raise InputError(problem, error.hint, place) from None
-
-
-def require_symbols(wording: Wording, corpus: Corpus) -> None:
-    """What is asked is a symbol of Old, and each piece of evidence has one."""
-    pieces: Sequence[Sequence[str]] = [[wording.ask], *map(as_symbols, wording.given)]
-    for piece in pieces:
-        if not any(symbol in corpus.holding for symbol in piece):
-            name = " ".join(piece)
-            hint = did_you_mean(name, corpus.holding, "name one symbol of its patterns")
-            raise InputError(f"the corpus has no symbol {name!r}", hint)
 
 
 def scenario_knowledge(scenario: Scenario) -> Translated[KnowledgeBase]:

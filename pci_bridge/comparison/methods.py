@@ -1,78 +1,37 @@
 """Put the same questions to SP, maximum entropy and Bayes."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property, partial
-from math import floor, log10
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from math import exp, floor, log10
+from typing import TypeAlias
 
 from attrs import evolve, frozen
 
+from pci_bridge.bayes.distribution import Distribution
 from pci_bridge.bayes.inference import ImpossibleEvidence, condition
 from pci_bridge.bayes.network import Network
-from pci_bridge.comparison.results import METHODS, Answer, Compared, Doubt, Figure
-from pci_bridge.comparison.scenario import Wording
-from pci_bridge.comparison.translation.translated import Translated
-from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
+from pci_bridge.comparison.figures import METHODS, SP_METHODS, Explanation, Figure
+from pci_bridge.comparison.models import Models, Posed
+from pci_bridge.comparison.reasons import Gaps
+from pci_bridge.comparison.results import Answer, Compared
+from pci_bridge.comparison.translation.knowledge import distribution_of
+from pci_bridge.comparison.translation.rules import in_states
+from pci_bridge.logic.formulas import FALSE, Formula, atoms
+from pci_bridge.logic.knowledge import KnowledgeBase, Query
 from pci_bridge.maxent.engine import Model, maximise_entropy
-from sp_reasoner.api import align
 from sp_reasoner.base.errors import Inconsistent, NotConverged, TooLarge
 from sp_reasoner.base.limits import MEMORY_GB
-from sp_reasoner.corpus import Corpus
-from sp_reasoner.readings.scoring import Coding
-from sp_reasoner.results.alignments import Alignments
 from sp_reasoner.views.cells import number
-from sp_reasoner.views.document import Diagram
 
-_DRAWN = 5
 _LISTED = 60
 _TOLERANCE = 1e-8
 _QUICK_ENTRIES = 20_000  # a linear program over this many takes about a second
 _QUICK_GB = 0.02
+_TWICE = "counts an occasion twice where a symbol comes in two ways"
+_SMOOTHED = "The bounds are widened to hold the table's own share, which smoothing moves."
 
-
-@frozen
-class Posed:
-    """A question in each method's terms.
-
-    A method without one gives no figure, and `remark` says why. `nearest` is the `message` coding's
-    answer where no pattern holds all the evidence. `sample` says what SP's figures rest on, where
-    that makes them estimates.
-    """
-
-    shown: Wording
-    sp: Wording | None
-    maxent: Query | None
-    bayes: Query | None
-    remark: str = ""
-    nearest: Figure | None = None
-    sample: str = ""
-
-
-@frozen
-class Models:
-    """Three models of one situation, any of which may be absent.
-
-    `exclusive` says that each pattern is a whole case. `weaker` is part of the knowledge base,
-    whose answer is noted where it differs. `files` are those that the models were read from.
-    """
-
-    name: str
-    questions: Sequence[Posed]
-    corpus: Translated[Corpus] | None
-    knowledge: Translated[KnowledgeBase] | None
-    network: Translated[Network] | None
-    semantics: Semantics = "aggregating"
-    exclusive: bool = False
-    weaker: KnowledgeBase | None = None
-    files: tuple[str, ...] = ()
-
-    def assumptions(self) -> list[str]:
-        """Each assumption once, after the methods that make it."""
-        sides = {"SP": self.corpus, "Maximum entropy": self.knowledge, "Bayes": self.network}
-        makers: dict[str, list[str]] = {}
-        for side, model in sides.items():
-            for assumption in model.assumptions if model else ():
-                makers.setdefault(assumption, []).append(side)
-        return [f"{', '.join(sides)}: {assumption}" for assumption, sides in makers.items()]
+_Bounds: TypeAlias = tuple[float, float] | None
 
 
 @frozen
@@ -85,77 +44,99 @@ class Effort:
 
 def compare_models(models: Models, effort: Effort, *, strict: bool = True) -> Compared:
     """Every method's answer to every question. If `strict`, inconsistent knowledge raises."""
-    search = cache(partial(_search, models, effort))
     maxent = _MaximumEntropy(models, effort, strict)
-    answers = []
-    for posed in models.questions:
-        figures = dict.fromkeys(METHODS, Figure(note=posed.remark))
-        bounds, diagrams = None, []
-        if models.knowledge and posed.maxent:
-            figures["maxent"], bounds = maxent.answer(posed.maxent)
-        if models.network and posed.bayes:
-            figures["bayes"] = _bayes(models.network.model, posed.bayes, effort)
-        if models.corpus and posed.sp:
-            figures |= _sp(search, posed.sp, bounds, posed.sample)
-            diagrams = list(_diagrams(search, posed.sp))
-            if posed.nearest:
-                figures["sp_message"] = posed.nearest
-        answers.append(Answer(posed.shown, figures, bounds, diagrams))
-    return Compared(models.name, answers, models.assumptions(), _listing(models), models.files)
+    answers = [_answer(models, posed, maxent, effort) for posed in models.questions]
+    assumptions, listing = models.assumptions(), _listing(models)
+    return Compared(models.name, answers, assumptions, listing, models.files, graph=models.graph)
 
 
-_Bounds = tuple[float, float] | None
-_Search = Callable[[tuple[str, ...], Coding], Alignments]
+def _answer(models: Models, posed: Posed, maxent: "_MaximumEntropy", effort: Effort) -> Answer:
+    figures = dict.fromkeys(METHODS, Figure(note=posed.remark))
+    bounds, slot, diagrams, habits, twice = None, None, [], dict(models.habits), False
+    if models.knowledge and posed.maxent:
+        figures["maxent"], bounds = maxent.answer(posed.maxent)
+    if models.network and posed.bayes:
+        figures["bayes"] = _bayes(models.network.model, posed.bayes, effort)
+    if models.corpus and posed.sp:
+        sp = models.corpus.model
+        figures |= sp.figures(posed.sp, posed.sample)
+        slot, diagrams = sp.slot(posed.sp), sp.diagrams(posed.sp)
+        if twice := bool((found := sp.explained(posed.sp.given)) and found.overlaps):
+            habits["sp_message"] = _TWICE
+    if bounds and models.smoothed:
+        figures["maxent"], bounds = _widened(figures, bounds)
+    elif bounds and not posed.sample:
+        figures |= _marked(figures, bounds, translated=models.derived and not twice)
+    figures["sp_message"] = posed.nearest or figures["sp_message"]
+    explanations = _weighed(models, posed, figures, maxent, effort)
+    reason = Gaps(figures, explanations, slot, habits).reason()
+    return Answer(posed.shown, figures, bounds, diagrams, explanations, reason)
 
 
-def _search(models: Models, effort: Effort, given: tuple[str, ...], coding: Coding) -> Alignments:
-    assert models.corpus
-    return align(
-        models.corpus.model,
-        *given,
-        coding=coding,
-        max_rows=1 if models.exclusive else None,
-        focus=given if models.exclusive else None,
-        top=_DRAWN,
-        memory_gb=effort.memory_gb,
-    )
-
-
-def _sp(search: _Search, wording: Wording, bounds: _Bounds, sample: str) -> dict[str, Figure]:
-    if not wording.given:
-        return {"sp": Figure(note="SP needs evidence: with no New there is nothing to align.")}
-    sp61, message = search(wording.given, "sp61"), search(wording.given, "message")
-    shares = {
-        "sp": (sp61, sp61.symbols),
-        "sp_specific": (sp61, sp61.symbols_specific),
-        "sp_message": (message, message.symbols_specific),
+def _marked(
+    figures: Mapping[str, Figure], bounds: tuple[float, float], translated: bool
+) -> dict[str, Figure]:
+    """A translation is to blame if SP's own counting of the occasions is outside its bounds."""
+    lower, upper = bounds
+    outside = {
+        method: evolve(each, doubts=("outside_bounds", *each.doubts))
+        for method in SP_METHODS
+        if (each := figures[method]).value is not None
+        and "partial" not in each.doubts
+        and not lower - _TOLERANCE <= each.value <= upper + _TOLERANCE
     }
-    return {
-        method: _share(found, symbols.get(wording.ask, 0.0), bounds, sample)
-        for method, (found, symbols) in shares.items()
-    }
+    return {} if translated and "sp_message" in outside else outside
 
 
-def _share(found: Alignments, share: float, bounds: _Bounds, sample: str) -> Figure:
-    if not found.symbols:
-        return Figure(note=f"No alignment accounts for the evidence. {sample}")
-    lower, upper = bounds or (0, 1)
-    doubts: dict[Doubt, bool] = {
-        "outside_bounds": not lower - _TOLERANCE <= share <= upper + _TOLERANCE,
-        "pruned": not found.complete,
-        "partial": bool(found.unexplained),
-        "sampled": bool(sample),
-    }
-    return Figure(share, sample, tuple(doubt for doubt, holds in doubts.items() if holds))
+def _widened(figures: Mapping[str, Figure], bounds: tuple[float, float]) -> tuple[Figure, _Bounds]:
+    (lower, upper), share, maxent = bounds, figures["sp"].value, figures["maxent"]
+    if share is None or lower - _TOLERANCE <= share <= upper + _TOLERANCE:
+        return maxent, bounds
+    return evolve(maxent, note=f"{maxent.note} {_SMOOTHED}"), (min(lower, share), max(upper, share))
 
 
-def _diagrams(search: _Search, wording: Wording) -> Iterator[Diagram]:
-    ranked = search(wording.given, "sp61").alignments if wording.given else []
-    for rank, each in enumerate(ranked, 1):
-        if each.relative is not None:
-            which = "Best alignment" if rank == 1 else f"Alignment {rank}"
-            figures = f"CD {each.cd:.2f}, share {number(each.relative)}"
-            yield each.diagram(f"{which} of {', '.join(wording.given)}: {figures}")
+def _weighed(
+    models: Models,
+    posed: Posed,
+    figures: Mapping[str, Figure],
+    maxent: "_MaximumEntropy",
+    effort: Effort,
+) -> list[Explanation]:
+    """The explanations with every method's weight, the heaviest first."""
+    weights = [dict(each.explanation.weights) for each in posed.accounts]
+    for method, query in ("maxent", posed.maxent), ("bayes", posed.bayes):
+        events = {at: e for at, a in enumerate(posed.accounts) if (e := getattr(a, method))}
+        if events and query and figures[method].value is not None:
+            with suppress(TooLarge):
+                prior = maxent.distribution if method == "maxent" else None
+                if method == "bayes" and models.network:
+                    prior = _relevant(models.network.model, query.antecedent, *events.values())
+                if prior:
+                    found = _probabilities(prior, [*events.values()], query.antecedent, effort)
+                    for at, weight in zip(events, found, strict=True):
+                        weights[at][method] = weight
+    weighed = [
+        evolve(each.explanation, weights=own)
+        for each, own in zip(posed.accounts, weights, strict=True)
+        if any(own.values())
+    ]
+    return sorted(weighed, key=lambda each: -round(max(each.weights.values()), 12))
+
+
+def _probabilities(
+    prior: Distribution, events: Sequence[Formula], evidence: Formula, effort: Effort
+) -> Iterator[float]:
+    """P(event and evidence) / P(evidence), which for conjunctions needs just one junction tree."""
+
+    def log_weight(*formulas: Formula) -> float:
+        return condition(prior, [*map(in_states, formulas)], effort.memory_gb).calibration.log_z
+
+    whole = log_weight(evidence)
+    for event in events:
+        try:
+            yield 0.0 if event == FALSE else min(1.0, exp(log_weight(evidence, event) - whole))
+        except ImpossibleEvidence:
+            yield 0.0
 
 
 @frozen
@@ -169,7 +150,13 @@ class _MaximumEntropy:
     @cached_property
     def fitted(self) -> Model | str:
         assert self.models.knowledge
-        return self._fit(self.models.knowledge.model)
+        return self.models.fitted or self._fit(self.models.knowledge.model)
+
+    @cached_property
+    def distribution(self) -> Distribution | None:
+        if isinstance(self.fitted, str) or self.fitted.knowledge.signature.sorts:
+            return None
+        return distribution_of(self.fitted)
 
     @cached_property
     def weaker(self) -> Model | str | None:
@@ -190,6 +177,8 @@ class _MaximumEntropy:
         if value is None:
             return Figure(note="The knowledge base makes the evidence impossible."), None
         bounds, remark = self._bounds(self.fitted, query)
+        if bounds and bounds[0] - _TOLERANCE <= value <= bounds[1] + _TOLERANCE:
+            bounds = min(bounds[0], value), max(bounds[1], value)  # it is one of the models
         return Figure(value, f"{self._contrast(query, value)} {remark}".strip()), bounds
 
     def _bounds(self, model: Model, query: Query) -> tuple[_Bounds, str]:
@@ -220,8 +209,12 @@ def _has_quick_bounds(model: Model, query: Query) -> bool:
         return False
 
 
+def _relevant(network: Network, *formulas: Formula) -> Distribution:
+    return network.ancestral([atom.predicate for atom in atoms(*formulas)]).distribution
+
+
 def _bayes(network: Network, query: Query, effort: Effort) -> Figure:
-    relevant = network.ancestral([atom.predicate for atom in query.atoms]).distribution
+    relevant = _relevant(network, query.consequent, query.antecedent)
     try:
         found = condition(relevant, [query.antecedent], effort.memory_gb)
         return Figure(found.probability(query.consequent))

@@ -1,12 +1,12 @@
 """What each method answers, side by side."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, TypeAlias
+from math import fsum
 
 from attrs import field, frozen
 
+from pci_bridge.comparison.figures import MARKS, METHODS, Explanation, Figure
 from pci_bridge.comparison.scenario import Wording
-from sp_reasoner.base.errors import Inconsistent
 from sp_reasoner.views.cells import number
 from sp_reasoner.views.document import (
     Bars,
@@ -16,7 +16,7 @@ from sp_reasoner.views.document import (
     Curve,
     Details,
     Diagram,
-    Flagged,
+    Graph,
     Paragraph,
     Plot,
     Section,
@@ -25,54 +25,24 @@ from sp_reasoner.views.document import (
 )
 from sp_reasoner.views.result import Json, Result
 
-Doubt: TypeAlias = Literal["outside_bounds", "pruned", "partial", "sampled"]
-
-METHODS = {
-    "sp": "SP",
-    "sp_specific": "SP specific",
-    "sp_message": "SP message",
-    "maxent": "max. entropy",
-    "bayes": "Bayes",
-}
-_MARKS: dict[Doubt, tuple[str, str]] = {
-    "outside_bounds": ("!", "lies outside the bounds that the knowledge base allows."),
-    "pruned": ("~", "comes from a pruned search, which may have missed alignments."),
-    "partial": ("*", "rests on alignments that leave part of the evidence unexplained."),
-    "sampled": ("?", "is an estimate, from a sample of worlds or from few rows."),
-}
 _READING = (
     "SP's figures are shares of a reference set of alignments, not posterior probabilities. "
-    "SP specific supposes that the case is as specific as Old can make it; SP message is the same "
-    "under the message coding. The bounds are what the knowledge base alone allows."
+    "SP specific supposes that the case is as specific as Old can make it. SP message counts "
+    "occasions instead. The bounds are what the knowledge base alone allows."
 )
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-@frozen
-class Figure:
-    """One method's answer. With no value, `note` says why, and `clash` is impossible evidence."""
-
-    value: float | None = None
-    note: str = field(default="", converter=_one_line)
-    doubts: tuple[Doubt, ...] = ()
-    clash: Inconsistent | None = field(default=None, eq=False, repr=False)
-
-    def cell(self) -> Cell:
-        marks = "".join(_MARKS[doubt][0] for doubt in self.doubts)
-        return Flagged(self.value, marks) if marks and self.value is not None else self.value
+_SLIGHT = 5e-5
 
 
 @frozen
 class Answer:
-    """`diagrams` draws the first alignments of the reference set."""
+    """`diagrams` starts with the alignment that bears on it. `reason` explains gaps."""
 
     question: Wording
     figures: Mapping[str, Figure]
     bounds: tuple[float, float] | None = None
     diagrams: Sequence[Diagram] = field(default=(), repr=False)
+    explanations: Sequence[Explanation] = field(default=(), repr=False)
+    reason: str = ""
 
     def __getitem__(self, method: str) -> float | None:
         """The value that a method gives: sp, sp_specific, sp_message, maxent or bayes."""
@@ -83,10 +53,13 @@ class Answer:
         return list(dict.fromkeys(each.note for each in self.figures.values() if each.note))
 
     def to_json(self) -> Json:
+        return self.record() | {"explanations": [each.to_json() for each in self.explanations]}
+
+    def record(self) -> Json:
         lower, upper = self.bounds or (None, None)
         doubted: Json = {
             doubt: [method for method, figure in self.figures.items() if doubt in figure.doubts]
-            for doubt in _MARKS
+            for doubt in MARKS
         }
         return {
             "ask": self.question.ask,
@@ -96,11 +69,25 @@ class Answer:
             "upper": upper,
             **doubted,
             "notes": self.notes,
+            "reason": self.reason,
         }
 
     def cells(self) -> list[Cell]:
         *first, bayes = (self.figures[method].cell() for method in METHODS)
         return [*first, " to ".join(map(number, self.bounds)) if self.bounds else None, bayes]
+
+    def weights(self) -> Table:
+        """The explanations side by side, and what is left for those that are not listed."""
+        methods = [m for m in METHODS if any(m in each.weights for each in self.explanations)]
+        rows: list[list[Cell]] = [
+            [str(each), "yes" if each.infers else "no", *map(each.weights.get, methods)]
+            for each in self.explanations
+        ]
+        left = [1 - fsum(each.weights.get(m, 0) for each in self.explanations) for m in methods]
+        if max(left) > _SLIGHT:
+            rows.append(["all others", "", *(round(max(each, 0.0), 9) for each in left)])
+        columns = ["explanation", f"{self.question.ask}?", *map(METHODS.__getitem__, methods)]
+        return Table(columns, rows, f"Each method's weights for {self.question}")
 
 
 _HEADINGS = [*list(METHODS.values())[:-1], "bounds", METHODS["bayes"]]
@@ -139,6 +126,7 @@ class Compared:
     conditionals: Sequence[str] = field(default=(), repr=False)
     files: Sequence[str] = field(default=(), eq=False, repr=False)
     sweep: Sweep | None = None
+    graph: Graph | None = field(default=None, repr=False)
 
     def to_json(self) -> Json:
         answers = [answer.to_json() for answer in self.answers]
@@ -153,33 +141,40 @@ class Compared:
 
     def records(self) -> list[Json]:
         if self.sweep is None:
-            return [{"scenario": self.name, **answer.to_json()} for answer in self.answers]
+            return [{"scenario": self.name, **answer.record()} for answer in self.answers]
         return [
-            {"scenario": self.name, "count": self.sweep.count, "value": value, **answer.to_json()}
+            {"scenario": self.name, "count": self.sweep.count, "value": value, **answer.record()}
             for value, answers in zip(self.sweep.values, self.sweep.answers, strict=True)
             for answer in answers
         ]
 
-    def section(self) -> Section:
+    def section(self, explain: bool) -> Section:
         rows = [[str(answer.question), *answer.cells()] for answer in self.answers]
         blocks: list[Block] = [Table(["question", *_HEADINGS], rows)]
         blocks += _remarks([(str(answer.question), answer) for answer in self.answers])
         for answer in self.answers:
-            blocks += self._opened(answer)
+            blocks += self._opened(answer, explain)
         blocks += self.sweep.blocks() if self.sweep else self._best_alignments()
+        blocks += [self.graph] if self.graph else []
         if self.assumptions:
             blocks.append(Bullets(self.assumptions, "Assumptions"))
         return Section(self.name, blocks)
 
-    def _opened(self, answer: Answer) -> Iterator[Block]:
+    def _opened(self, answer: Answer, explain: bool) -> Iterator[Block]:
         values = [(_label(method, [answer]), answer[method]) for method in METHODS]
         yield Bars(str(answer.question), values, answer.bounds)
+        if answer.reason:
+            yield Paragraph(f"{answer.question}: " * (len(self.answers) > 1) + answer.reason)
+        if answer.explanations:
+            table = answer.weights()
+            yield table if explain else Details("Explanations", [table], opened=True)
         conditionals = [Verbatim("\n".join(self.conditionals))] if self.conditionals else []
         yield Details("Alignments and conditionals", [*answer.diagrams, *conditionals])
 
     def _best_alignments(self) -> list[Diagram]:
-        """Questions with the same evidence have the same alignments."""
-        best = {each.question.given: each.diagrams[0] for each in self.answers if each.diagrams}
+        """Several questions may rest on one alignment."""
+        firsts = [each.diagrams[0] for each in self.answers if each.diagrams]
+        best = {str((each.symbols, each.rows)): each for each in firsts}
         return list(best.values())
 
 
@@ -193,7 +188,7 @@ def _label(method: str, answers: Sequence[Answer]) -> str:
 def _remarks(answers: Sequence[tuple[str, Answer]]) -> Iterator[Paragraph]:
     """The key to the marks in a table, and each note once."""
     doubts = {d for _, answer in answers for each in answer.figures.values() for d in each.doubts}
-    for doubt, (mark, meaning) in _MARKS.items():
+    for doubt, (mark, meaning) in MARKS.items():
         if doubt in doubts:
             yield Paragraph(f"A figure marked {mark} {meaning}", "warning")
     labels: dict[str, list[str]] = {}
@@ -207,9 +202,10 @@ def _remarks(answers: Sequence[tuple[str, Answer]]) -> Iterator[Paragraph]:
 
 @frozen
 class Comparison(Result):
-    """The answer to `compare`."""
+    """The answer to `compare`. With `explain`, its text has the tables of explanations too."""
 
     scenarios: Sequence[Compared]
+    explain: bool = False
 
     @property
     def answers(self) -> list[Answer]:
@@ -222,5 +218,5 @@ class Comparison(Result):
         return [record for scenario in self.scenarios for record in scenario.records()]
 
     def document(self) -> Section:
-        sections = [scenario.section() for scenario in self.scenarios]
+        sections = [scenario.section(self.explain) for scenario in self.scenarios]
         return Section("SP, maximum entropy and Bayes", [Paragraph(_READING, "note"), *sections])

@@ -61,6 +61,8 @@ class Scenario:
     network: Template | None = None
     counts: Mapping[str, Count] = field(factory=dict)
     semantics: Semantics = "aggregating"
+    empty_slots: bool = False
+    """Whether SP message counts the occasions on which the slot that is asked about is empty."""
 
     def values(self) -> dict[str, Fraction]:
         """Each count's value. A count may use those above it."""

@@ -92,12 +92,14 @@ class _Table:
 def parse_scenario(text: Text, resolve: Resolver) -> Scenario:
     """The scenario that a TOML text describes."""
     top = _Table(_parse_toml(text), text)
-    top.allow("name", "semantics", "counts", "questions", *_MODELS)
+    top.allow("name", "semantics", "empty_slots", "counts", "questions", *_MODELS)
     if not top.entries.keys() & set(_MODELS):
         hint = "name a corpus, a knowledge base or a network; see: spr examples smoke"
         raise InputError("the scenario has no model", hint, text.place(0))
     if (semantics := top.string("semantics", "aggregating")) not in _SEMANTICS:
         raise top.wrong("semantics", " or ".join(map(repr, _SEMANTICS)))
+    if not isinstance(empty_slots := top.entries.get("empty_slots", False), bool):
+        raise top.wrong("empty_slots", "true or false")
     corpus, knowledge, network = (_template(top, key, resolve) for key in _MODELS)
     return Scenario(
         top.string("name", PurePath(text.source).stem),
@@ -107,6 +109,7 @@ def parse_scenario(text: Text, resolve: Resolver) -> Scenario:
         network,
         _counts(top.table("counts")),
         _SEMANTICS[semantics],
+        empty_slots,
     )
 
 

@@ -1,15 +1,23 @@
-"""Vary one count of a scenario, and answer its questions at each value."""
+"""Vary a count of a scenario, or the occasions of a pattern file, and answer at each value."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
+from attrs import evolve
+
 from pci_bridge.comparison.arithmetic import calculate
+from pci_bridge.comparison.figures import METHODS, Figure
+from pci_bridge.comparison.from_corpus import corpus_models
 from pci_bridge.comparison.from_scenario import scenario_models
 from pci_bridge.comparison.methods import Effort, compare_models
-from pci_bridge.comparison.results import METHODS, Answer, Figure
-from pci_bridge.comparison.scenario import Scenario
+from pci_bridge.comparison.models import Models
+from pci_bridge.comparison.results import Answer
+from pci_bridge.comparison.scenario import Scenario, Wording
+from pci_bridge.comparison.sp import Sp
+from pci_bridge.comparison.translation.choices import Choices
 from sp_reasoner.base.errors import InputError, Place, ReasonerError, TooLarge
+from sp_reasoner.corpus import Corpus
 
 _POINTS = 11
 _MAX_POINTS = 10_000
@@ -54,18 +62,28 @@ def is_logarithmic(values: Sequence[Fraction]) -> bool:
     return 0 < 100 * min(values) <= max(values)
 
 
+def of_scenario(scenario: Scenario, count: str, memory_gb: float, value: Fraction) -> Models:
+    return scenario_models(scenario.with_count(count, value), memory_gb)
+
+
+def of_corpus(
+    corpus: Corpus, ask: Sequence[str], given: tuple[str, ...], memory_gb: float, value: Fraction
+) -> Models:
+    sp = Sp(Choices(occasions=float(value)).applied_to(corpus), memory_gb)
+    return corpus_models("", sp, ask, given, explain=False)
+
+
 def answers_at(
-    job: tuple[Scenario, str, Effort], values: Sequence[Fraction]
+    job: tuple[Callable[[Fraction], Models], Sequence[Wording], Effort], values: Sequence[Fraction]
 ) -> list[Sequence[Answer]]:
     """The answers at each value. Where the models have no meaning, each answer says why."""
-    scenario, count, effort = job
+    models_at, questions, effort = job
     answered: list[Sequence[Answer]] = []
     for value in values:
-        changed = scenario.with_count(count, value)
         try:
-            models = scenario_models(changed, effort.memory_gb)
-            answered.append(compare_models(models, effort, strict=False).answers)
+            answers = compare_models(models_at(value), effort, strict=False).answers
+            answered.append([evolve(each, reason="", diagrams=()) for each in answers])
         except ReasonerError as error:
             figures = dict.fromkeys(METHODS, Figure(note=f"There are no figures: {error}."))
-            answered.append([Answer(each.shown, figures) for each in scenario.questions])
+            answered.append([Answer(each, figures) for each in questions])
     return answered

@@ -92,11 +92,27 @@ class Plot:
 
 
 @frozen
+class Vertex:
+    text: str
+    role: Literal["observed", "matched", "inferred"] = "matched"
+
+
+@frozen
+class Graph:
+    """Each arrow leads from a vertex to a later one."""
+
+    vertices: Sequence[Vertex]
+    arrows: Sequence[tuple[int, int]]
+    caption: str = ""
+
+
+@frozen
 class Details:
-    """Blocks that a page opens on request. Formats that cannot fold leave them out."""
+    """Blocks that a page can fold away. Formats that cannot fold leave them out."""
 
     summary: str
     blocks: Sequence["Block"]
+    opened: bool = False
 
 
 @frozen
@@ -106,9 +122,9 @@ class Section:
 
 
 Block: TypeAlias = (
-    Table | Paragraph | Bullets | Verbatim | Diagram | Bars | Plot | Details | Section
+    Table | Paragraph | Bullets | Verbatim | Diagram | Bars | Plot | Graph | Details | Section
 )
-"""`Bars` and `Plot` repeat the numbers of a table, so the terminal and LaTeX leave them out."""
+"""`Bars`, `Plot` and `Graph` only illustrate, so the terminal and LaTeX leave them out."""
 
 Kind = TypeVar("Kind", bound=Block)
 

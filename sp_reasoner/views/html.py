@@ -8,6 +8,7 @@ from markupsafe import Markup
 from sp_reasoner.views import drawing
 from sp_reasoner.views.cells import describe_bounds, spell, visible, visible_lines
 from sp_reasoner.views.document import Diagram, Plot, Section, Table
+from sp_reasoner.views.graphs import draw_graph
 from sp_reasoner.views.grid import Grid
 from sp_reasoner.views.layout import Direction, Page
 from sp_reasoner.views.svg import to_svg
@@ -58,6 +59,7 @@ def _environment() -> Environment:
         spell=spell,
         describe_bounds=describe_bounds,
         curves=_curves,
+        graph=lambda graph: Markup(to_svg(draw_graph(graph), visible(graph.caption))),
     )
     return environment
 

@@ -57,7 +57,7 @@ def _block(block: blocks.Block, direction: Direction | None, depth: int) -> Iter
         case blocks.Diagram():
             panels = drawing.draw(block, _PAGE, direction)
             yield _titled(block.caption, "\n\n".join(map(_picture, panels)))
-        case blocks.Bars() | blocks.Plot() | blocks.Details():
+        case blocks.Bars() | blocks.Plot() | blocks.Graph() | blocks.Details():
             pass
         case _:
             assert_never(block)

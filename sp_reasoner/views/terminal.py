@@ -75,7 +75,7 @@ def _block(block: blocks.Block, screen: Screen) -> list[str]:
             return visible_lines(text)
         case blocks.Diagram():
             return _prose(block.caption, screen, "heading") + _diagram(block, screen)
-        case blocks.Bars() | blocks.Plot() | blocks.Details() | blocks.Section():
+        case blocks.Bars() | blocks.Plot() | blocks.Graph() | blocks.Details() | blocks.Section():
             return []
     assert_never(block)
 

@@ -18,8 +18,6 @@ from pci_bridge.logic.formulas import TRUE, Atom, atoms
 from pci_bridge.logic.knowledge import KnowledgeBase, Query
 from sp_reasoner.corpus import Corpus
 
-FEW_HEADS = 12
-"""More heads than this have their draws merged, unless the result is for a person to read."""
 _FEW_JOINS = 12
 
 NO_INDEPENDENCE = "The conditionals give each pattern's share, and do not say what is independent."
@@ -49,7 +47,7 @@ def _process(linked: Linked, symbols: Collection[str] | None, entropy: bool) -> 
         s for s in every if s not in "<>" and not (s[0] == "#" and s[1:] in every)
     ]
     watches = {symbol: linked.holders(symbol) for symbol in watched or every}
-    merge = symbols is not None and len(linked.heads) > FEW_HEADS
+    merge = symbols is not None and linked.is_large
     process = Process(linked, watches, entropy=entropy, merge=merge)
     if entropy and not merge and _joins(process) > _FEW_JOINS:
         return Process(linked, watches, merge=True)

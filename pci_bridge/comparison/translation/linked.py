@@ -14,6 +14,8 @@ from sp_reasoner.readings.message.cycles import components
 from sp_reasoner.readings.message.occasions import Branch, Head, occasions_of
 from sp_reasoner.results.ranked import clipped
 
+_FEW_HEADS = 12
+
 
 class Start(NamedTuple):
     """That an occasion starts at a head."""
@@ -52,7 +54,10 @@ class Linked:
     (['virus', 'fever'], 95.0)
     """
 
-    def __init__(self, corpus: Corpus, symbols: Collection[str] | None = None) -> None:
+    def __init__(
+        self, corpus: Corpus, symbols: Collection[str] | None = None, rare: int = 0
+    ) -> None:
+        """With `rare`, there are that many occasions for each start, whatever the corpus says."""
         if corpus.start:
             raise Untranslatable("a grammar says which sentences there are, not which occasions")
         self.model, self.occasions = occasions_of(corpus), corpus.occasions
@@ -60,10 +65,15 @@ class Linked:
         self.causes: dict[Head, list[Event]] = {}
         self._holders: dict[str, list[Event]] = {}
         self.heads = self._ordered(self._joined(symbols))
+        self.place = {head: at for at, head in enumerate(self.heads)}
+        self.is_large = len(self.heads) > _FEW_HEADS
+        """Whether its draws are better merged than left for a person to read."""
         self.starts = {h: count for h in self.heads if (count := self.model.own_count(h)) > 0}
         for head in self.starts:
             self.below[Start(head)] = [head]
             self.causes[head].append(Start(head))
+        if rare:
+            self.occasions = rare * fsum(self.starts.values())
         self._check_occasions()
         self.loose = self._loose()
         """The heads that two causes can bring at once, and all below them.
@@ -97,7 +107,7 @@ class Linked:
                 if cause.head not in found:
                     found.add(cause.head)
                     waiting.append(cause.head)
-        return [head for head in self.heads if head in found]
+        return sorted(found, key=self.place.__getitem__)
 
     def _follows(self, event: Event, others: Collection[Event]) -> bool:
         while isinstance(event, Branch) and len(causes := self.causes[event.head]) == 1:
@@ -136,7 +146,8 @@ class Linked:
     def _ordered(self, heads: list[Head]) -> list[Head]:
         """Depth first, which keeps the junction tree of a symbol with many holders narrow."""
         order: dict[Head, None] = {}
-        for top in sorted(heads[::-1], key=lambda head: bool(self.causes[head])):
+        tops = [head for head in reversed(heads) if not self.causes[head]]
+        for top in (*tops, *heads):
             for group, is_cycle in () if top in order else components(top, self._onward, order):
                 if is_cycle:
                     host = next(each for each in self.causes[group[0]] if each.head in group)

@@ -1,6 +1,6 @@
 """A process as conditionals, which state no independence, and as a network, which does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from math import prod
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from pci_bridge.logic.formulas import (
     Formula,
     Iff,
     Is,
+    Leaf,
     Not,
     Or,
     atoms,
@@ -161,11 +162,15 @@ def in_states(formula: Formula) -> Formula:
     >>> print(in_states(Not(Atom("alarm"))))
     !alarm=yes
     """
+    return with_leaves(formula, lambda leaf: Is(leaf, "yes") if isinstance(leaf, Atom) else leaf)
+
+
+def with_leaves(formula: Formula, replaced: Callable[[Leaf], Formula]) -> Formula:
     match formula:
-        case Atom():
-            return Is(formula, "yes")
         case Not(operand):
-            return Not(in_states(operand))
+            return Not(with_leaves(operand, replaced))
         case And(operands) | Or(operands):
-            return type(formula)(tuple(map(in_states, operands)))
-    return formula
+            return type(formula)(tuple([with_leaves(each, replaced) for each in operands]))
+        case Iff(left, right):
+            return Iff(with_leaves(left, replaced), with_leaves(right, replaced))
+    return replaced(formula)

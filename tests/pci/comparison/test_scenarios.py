@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pci_bridge.api.compare import compare, load_scenario, parse_scenario, sweep
+from pci_bridge.api.compare import compare, sweep
 from pci_bridge.api.knowledge import load_knowledge
+from pci_bridge.api.scenarios import load_scenario, parse_scenario
 from pci_bridge.comparison.arithmetic import calculate
 from pci_bridge.comparison.from_scenario import scenario_models
 from pci_bridge.comparison.sweep import parse_sweep
@@ -81,7 +82,7 @@ def test_a_bare_compare_runs_every_scenario(spr):
 @pytest.mark.parametrize("name", bundled("scenarios"))
 def test_a_scenario_holds_the_corpus_and_knowledge_base_of_its_name(name):
     models = scenario_models(load_scenario(name))
-    assert models.corpus.model.patterns == load_corpus(name).patterns
+    assert models.corpus.model.corpus.patterns == load_corpus(name).patterns
     assert models.knowledge.model.conditionals == load_knowledge(name).conditionals
 
 
@@ -99,7 +100,7 @@ def test_one_count_moves_every_method():
 def test_a_swept_value_with_inconsistent_knowledge_leaves_the_other_figures():
     bird, _ = sweep("tweety", "penguins", [0]).records()
     assert [bird["sp_message"], bird["maxent"], bird["bayes"]] == [1, None, 1]
-    assert "inconsistent" in bird["notes"][0]
+    assert "inconsistent" in bird["notes"][-1]
 
 
 def test_a_swept_value_that_has_no_model_gives_no_figures():

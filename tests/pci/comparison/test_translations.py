@@ -11,6 +11,7 @@ from pci_bridge.api.convert import convert
 from pci_bridge.api.knowledge import load_knowledge
 from pci_bridge.api.maxent import fit
 from pci_bridge.bayes.network import Network, Node
+from pci_bridge.learning.patterns.learner import learn
 from sp_reasoner.api import align
 from sp_reasoner.base.errors import Inconsistent, InputError
 from sp_reasoner.corpus import Corpus
@@ -53,7 +54,7 @@ def test_exclusive_cases_give_the_counted_frequency(frequencies, data):
     asked, seen = data.draw(symbols), data.draw(symbols)
     matching = {case: count for case, count in frequencies.items() if seen in case}
     expected = sum(matching[case] for case in matching if asked in case) / sum(matching.values())
-    [answer] = compare(Corpus(frequencies), asked, seen).answers
+    [answer] = compare(Corpus(frequencies), asked, seen, cases=True).answers
     assert [answer["maxent"], answer["bayes"]] == pytest.approx([expected] * 2, abs=1e-9)
 
 
@@ -62,27 +63,6 @@ def test_a_large_corpus_is_pooled_without_changing_the_answer():
     expected = sum(n for n in range(301) if n % 3) / sum(range(301))
     [answer] = compare(corpus, "fire", "smoke").answers
     assert [answer[method] for method in METHODS] == pytest.approx([expected] * 5)
-
-
-@pytest.mark.parametrize(
-    ("corpus", "ask", "evidence", "lost"),
-    [
-        ("tweety", "yes", "bird Tweety", "nesting"),
-        (Corpus(["dog bites man", "man bites dog"]), "man", "dog", "order"),
-        (Corpus(["a b c", "b a d"]), "c", "a b", "order"),
-    ],
-)
-def test_a_translation_that_loses_what_matters_gives_no_number(corpus, ask, evidence, lost):
-    [answer] = compare(corpus, ask, evidence).answers
-    assert answer["sp"] > 0
-    assert (answer["maxent"], answer["bayes"]) == (None, None)
-    assert lost in answer.notes[0]
-
-
-def test_evidence_that_only_a_chain_explains_is_left_to_sp():
-    evidence = ["phone_alarm_call", "radio_earthquake_announcement"]
-    [answer] = compare("explaining-away", "earthquake", evidence).answers
-    assert (answer["sp"], answer["maxent"], answer["bayes"]) == (1, None, None)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -124,7 +104,8 @@ def test_a_table_gives_all_three_models():
 def test_evidence_in_no_row_is_a_noisy_copy():
     [answer] = compare(parse_table(TABLE), "play=yes", ["sky=rain", "wind=yes"]).answers
     assert answer["sp"] is None
-    assert answer["sp_message"] == pytest.approx((3 / 64 + 1 / 8) / (3 / 64 + 3 / 8))
+    mixture = learn(parse_table(TABLE), 2).mixture
+    assert answer["sp_message"] == mixture.ask("play", {"sky": "rain", "wind": "yes"})["yes"]
 
 
 def test_saved_translations_of_a_corpus_give_the_same_answer(tmp_path):
@@ -136,13 +117,14 @@ def test_saved_translations_of_a_corpus_give_the_same_answer(tmp_path):
         infer(tmp_path / "smoke.bif", ["smoke"]).marginals["fire"]["yes"],
         infer(tmp_path / "smoke.csv", ["smoke"]).marginals["fire"]["yes"],
     ] == pytest.approx([17500 / 19600] * 4)
-    assert "exclusive cases" in (tmp_path / "smoke.rcl").read_text(encoding="utf-8")
+    assert "one first cause" in (tmp_path / "smoke.rcl").read_text(encoding="utf-8")
 
 
 def test_saved_translations_of_a_network_give_the_same_answer(tmp_path):
     for ending in ("sp", "rcl", "bif", "csv"):
         convert(COLLIDER, tmp_path / f"net.{ending}", parent_joints=ending == "rcl")
     assert load_network(tmp_path / "net.bif") == COLLIDER
+    assert load_corpus(tmp_path / "net.sp").cases
     assert [
         align(tmp_path / "net.sp", "c=yes").symbols["a=yes"],
         fit(tmp_path / "net.rcl").probability("a=yes | c=yes"),
@@ -178,7 +160,7 @@ def test_other_tools_knowledge_is_saved_as_rcl(tmp_path, data):
 @pytest.mark.parametrize(
     ("source", "output", "message"),
     [
-        ("tweety", "a.rcl", "nesting"),
+        ("recursion", "a.rcl", "cycle"),
         ("misanthrope", "a.sp", "no translation"),
         ("smoke", "a", "sp"),
     ],
@@ -274,4 +256,4 @@ def test_a_table_is_asked_a_formula():
 def test_an_unknown_symbol_in_the_evidence_is_no_inconsistency():
     [answer] = compare("smoke", "fire", "smoke soot").answers
     assert "partial" in answer.figures["sp"].doubts
-    assert answer.notes == ["Only SP answers: no case shows 'soot'."]
+    assert answer.notes == ["Only SP answers: no pattern has 'soot'."]

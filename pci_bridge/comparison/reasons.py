@@ -1,0 +1,141 @@
+"""Name the largest cause of the gap between two methods, from their weights on explanations.
+
+A cause is a kind of explanation. It accounts for as much of the gap as closes when both methods
+leave that kind out.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import fsum, isclose
+from typing import NamedTuple
+
+from attrs import frozen
+
+from pci_bridge.comparison.figures import METHODS, Explanation, Figure, Slot
+from sp_reasoner.views.cells import number
+
+_NAMES = METHODS | {"maxent": "maximum entropy"}
+_WORTH_A_SENTENCE = 0.005
+_ALL = 1 - 1e-9
+
+
+class _Kind(NamedTuple):
+    """The two methods' weights on it, and on the part of it that infers what is asked."""
+
+    words: str
+    weights: Sequence[float]
+    inferring: Sequence[float]
+
+
+def percent(share: float) -> str:
+    """A share, to as many digits as tell it from none and from all.
+
+    >>> [percent(each) for each in (0, 0.00552, 0.656, 0.9994, 1)]
+    ['0%', '0.55%', '66%', '99.94%', '100%']
+    """
+    if share > 0.99:
+        return f"{100 - float(f'{100 * round(1 - share, 9):.1g}'):.10g}%"
+    return f"{100 * round(share, 12):.2g}%"
+
+
+@frozen
+class Gaps:
+    """`habits` says of a method, in a clause, what sets it apart on this question."""
+
+    figures: Mapping[str, Figure]
+    explanations: Sequence[Explanation]
+    slot: Slot | None
+    habits: Mapping[str, str]
+
+    def reason(self) -> str:
+        """The widest gap from Bayes, or from the next best; and any that the paper's SP hides."""
+        values = {m: each.value for m, each in self.figures.items() if each.value is not None}
+        if len(values) < 2:
+            return ""
+        *others, base = values
+        gaps = {method: abs(values[method] - values[base]) for method in others}
+        widest = max(others, key=lambda method: (round(gaps[method], 9), method == "sp_message"))
+        if isclose(values[widest], values[base], rel_tol=5e-5, abs_tol=1e-9):
+            return "The methods agree." if base in ("maxent", "bayes") else ""
+        rest = [m for m in ("sp_message", "maxent") if gaps.get(m, 0) > _WORTH_A_SENTENCE]
+        second = [max(rest, key=gaps.__getitem__)] if rest and widest not in rest else []
+        return " ".join(
+            self._sentence({m: values[m] for m in (each, base)}) for each in (widest, *second)
+        )
+
+    def _sentence(self, values: Mapping[str, float]) -> str:
+        (one, first), (other, second) = values.items()
+        digits = next((n for n in range(4, 9) if number(first, n) != number(second, n)), 9)
+        gives = f"{_NAMES[one]} gives {number(first, digits)} and {_NAMES[other]}"
+        return f"{gives[0].upper()}{gives[1:]} {number(second, digits)}: {self._cause(values)}."
+
+    def _cause(self, values: Mapping[str, float]) -> str:
+        methods, (first, second) = list(values), values.values()
+        if "partial" in self.figures[methods[0]].doubts:
+            return f"{_NAMES[methods[0]]} leaves part of the evidence unexplained"
+
+        def gap_without(kind: _Kind) -> float:
+            if max(kind.weights) > _ALL:
+                return abs(first - second) * (min(kind.weights) > _ALL)
+            one, other = (
+                (value - inferring) / (1 - weight)
+                for value, weight, inferring in zip(values.values(), *kind[1:], strict=True)
+            )
+            return abs(one - other)
+
+        kind = min(self._kinds(methods), key=gap_without, default=None)
+        if kind and gap_without(kind) < 2 / 3 * abs(first - second):
+            return _contrast(methods, kind.weights, kind.words)
+        habits = ", and ".join(f"{_NAMES[m]} {self.habits[m]}" for m in methods if m in self.habits)
+        weighed = [each for each in self.explanations if each.weights.keys() >= values.keys()]
+        if not weighed or (habits and not weighed[0].starts):  # rows would repeat the figures
+            return habits or "their models differ"
+
+        def difference(each: Explanation) -> float:
+            return abs(each.weights[methods[0]] - each.weights[methods[1]]) * (1 + each.infers)
+
+        most = max(weighed, key=difference)
+        contrast = _contrast(methods, [most.weights[m] for m in methods], repr(str(most)))
+        return f"{contrast}, as {habits}" if habits else contrast
+
+    def _kinds(self, methods: Sequence[str]) -> Iterator[_Kind]:
+        if self.slot and methods[0] in self.slot.empty:
+            empty = [self.slot.empty.get(method, 0) for method in methods]
+            yield _Kind(f"explanations that leave the slot {self.slot.name!r} empty", empty, [0, 0])
+        yield from self._kind(
+            methods,
+            lambda each: bool(each.uncaused),
+            lambda most: f"alignments that name no cause of {most.uncaused[0]!r}",
+        )
+        fewest = min((len(each.starts) for each in self.explanations), default=0)
+        yield from self._kind(
+            methods,
+            lambda each: len(each.starts) > max(fewest, 1),
+            lambda most: (
+                f"{'two' if len(most.starts) == 2 else 'several'} causes at once, "
+                f"such as {' with '.join(map(repr, most.starts))}"
+            ),
+        )
+
+    def _kind(
+        self,
+        methods: Sequence[str],
+        belongs: Callable[[Explanation], bool],
+        words: Callable[[Explanation], str],
+    ) -> Iterator[_Kind]:
+        members = [e for e in self.explanations if belongs(e) and e.weights.keys() >= {*methods}]
+        if members:
+            yield _Kind(
+                words(max(members, key=lambda each: max(each.weights[m] for m in methods))),
+                [fsum(each.weights[m] for each in members) for m in methods],
+                [fsum(each.weights[m] for each in members if each.infers) for m in methods],
+            )
+
+
+def _contrast(methods: Sequence[str], weights: Sequence[float], what: str) -> str:
+    (most, one), (least, other) = sorted(zip(weights, methods, strict=True), reverse=True)
+    shares = percent(most), percent(least)
+    if shares[0] == shares[1]:
+        shares = f"{most:.3%}", f"{least:.3%}"
+    return (
+        f"{_NAMES[one]} puts {shares[0]} of its weight on {what}, and {_NAMES[other]} {shares[1]}"
+    )
