@@ -1,4 +1,4 @@
-"""The general SP search: the paper's examples, a large Old, corpora that explode, and batches."""
+"""The search under `sp61`: the paper's examples, a large Old, corpora that explode, and batches."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,6 +8,8 @@ from benchmarks.harness import SPR, Row, duration, seconds, whole_process, withi
 from sp_reasoner.api import align, align_batch_json
 from sp_reasoner.corpus import Corpus
 from sp_reasoner.formats.loading import load_corpus
+from sp_reasoner.wordlist import WordList
+from tests.oracles.hierarchies import deep_query
 
 CALL, RADIO = "phone_alarm_call", "radio_earthquake_announcement"
 PAPER = {
@@ -33,6 +35,7 @@ PAPER = {
 }
 EXPLOSIONS = {
     "cycles": (["a b", "b c", "c a", "b a", "a c"], "a b c a"),
+    "a two-way road": (["A B", "B A", "B C", "C B", "C D", "D C"], "A D"),
     "1,000 near-identical patterns": ([f"a b x{n} c d e" for n in range(1000)], "a b c d e"),
     "New of one symbol, 10,000 times": (["a a", "a a a", "a b"], "a " * 10_000),
 }
@@ -44,6 +47,7 @@ def run() -> Iterator[Row]:
     yield within("`spr align smoke smoke`, whole process", elapsed, 0.5)
     yield from _unrelated()
     yield from _generated()
+    yield from _deep()
     for name, (patterns, new) in EXPLOSIONS.items():
         elapsed = seconds(partial(_answer, Corpus(patterns), new), repeats=1)
         yield Row(f"Bounded search: {name}", duration(elapsed))
@@ -51,7 +55,7 @@ def run() -> Iterator[Row]:
 
 
 def _answer(old, new: str) -> None:
-    align(old, new).to_json()
+    align(old, new, coding=None if isinstance(old, WordList) else "sp61").to_json()
 
 
 def _paper() -> Iterator[Row]:
@@ -87,6 +91,19 @@ def _generated() -> Iterator[Row]:
         causes = Corpus({"alarm call": 1} | {f"c{n} alarm": n + 1 for n in range(size)})
         elapsed = seconds(partial(_answer, causes, "call"), repeats=1)
         yield Row(f"{size:,} rival causes, one step from New", duration(elapsed))
+
+
+def _deep() -> Iterator[Row]:
+    for classes, count in (50, 21), (2_000, 5):
+        queries, left = [deep_query(Random(seed), classes) for seed in range(100, 100 + count)], []
+        elapsed = seconds(partial(_left_over, queries, left), repeats=1) / count
+        work = f"Three values of a deep class among {classes:,}, mean of {count} queries"
+        yield Row(work, f"{duration(elapsed)}, {len(left)} left over", "", "none left", not left)
+
+
+def _left_over(queries: list[tuple[Corpus, str]], left: list[str]) -> None:
+    for old, new in queries:
+        left += align(old, new, coding="sp61").unexplained
 
 
 def _two_cores() -> Row:

@@ -4,7 +4,7 @@ Legal      A parse: each row is a rule, and each but the first fills one slot of
 Cost       B_E = −log2 P(parse), where each slot chooses among its own rules by their frequency.
 Reference  The full parses: from the start symbol, with every slot filled and every word matched.
 
-Any other parse is a *repair*, and has no probability. Each function here takes an alignment with
+Any other parse is a *repair*, and has no probability. The three definitions take an alignment with
 the rule of each of its rows, the root first.
 """
 
@@ -15,7 +15,7 @@ from math import fsum, log2
 from attrs import evolve
 
 from sp_reasoner.alignment import Alignment
-from sp_reasoner.corpus import Corpus, Pattern
+from sp_reasoner.corpus import Pattern
 from sp_reasoner.readings.rules import Part, Rule, Rules
 
 UNKNOWN = Part("word", ("",))
@@ -66,17 +66,8 @@ def _placed(alignment: Alignment, rules: Sequence[Rule]) -> Iterator[tuple[Part,
 
 
 def rule_bits(rule: Rule, grammar: Rules) -> float:
-    """What it costs to choose this rule for its slot."""
-    return choice_bits(rule.pattern.frequency, grammar.totals[rule.slot])
-
-
-def choice_bits(frequency: float, total: float) -> float:
-    """−log2(frequency / total): the cost of one choice among rivals.
-
-    >>> choice_bits(1, 8)
-    3.0
-    """
-    return log2(total) - log2(frequency)
+    """−log2 P(rule | its nonterminal)."""
+    return log2(grammar.totals[rule.slot]) - log2(rule.pattern.frequency)
 
 
 def open_classes(grammar: Rules) -> Iterator[Rule]:
@@ -89,11 +80,10 @@ def open_classes(grammar: Rules) -> Iterator[Rule]:
         counts = [rule.pattern.frequency for rule in rules if _is_one_word(rule)]
         if len(counts) > 1:
             *opening, closing = slot.symbols
-            pattern = Pattern([*opening, "?", "", closing], (len(counts) - 1) * min(counts))
-            named = evolve(
-                pattern, label=grammar.nonterminal(slot), ids=tuple(range(len(opening) + 3))
-            )
-            yield Rule(named, slot, len(slot.symbols), (UNKNOWN,))
+            symbols, frequency = (*opening, "?", "", closing), (len(counts) - 1) * min(counts)
+            ids = tuple(range(len(symbols)))
+            pattern = Pattern(symbols, frequency, grammar.nonterminal(slot), ids)
+            yield Rule(pattern, slot, len(slot.symbols), (UNKNOWN,))
 
 
 def _is_one_word(rule: Rule) -> bool:
@@ -106,22 +96,3 @@ def guessed(rule: Rule, word: str) -> Rule:
     label = f"{rule.pattern.label} -> {word!r} (unknown word)"
     pattern = evolve(rule.pattern, symbols=(*before, word, closing), label=label)
     return rule._replace(pattern=pattern, parts=(Part("word", (word,)),))
-
-
-def message_bits(alignment: Alignment, corpus: Corpus) -> float:
-    """B_E = Σ −log2(frequency / the total frequency of its rivals) over the Old rows.
-
-    Rows are sent from left to right. One whose head is in a column already sent *hangs* from it,
-    and its rivals are the patterns with that head; those of any other row are all of Old.
-    The first row hangs from a grammar's start symbol.
-    """
-    sent: set[int] = set()
-    bits = []
-    for row in sorted(alignment.rows, key=lambda row: (row.columns[0], -row.pattern.frequency)):
-        pattern = row.pattern
-        head = pattern.symbols[at := pattern.head]
-        hangs = row.columns[at] in sent if sent else head == corpus.start
-        rivals = corpus.head_frequency(head) if hangs else corpus.total_frequency
-        bits.append(choice_bits(pattern.frequency, rivals))
-        sent.update(row.columns)
-    return fsum(bits)

@@ -1,4 +1,4 @@
-"""The one scorer: every search hands its alignments to it."""
+"""An alignment with what it saves and what it costs, under any reading."""
 
 from collections.abc import Mapping
 from math import exp2
@@ -8,9 +8,6 @@ from attrs import field, frozen
 
 from sp_reasoner.alignment import Alignment
 from sp_reasoner.corpus import Coding as Coding
-from sp_reasoner.readings.costs import Costs
-from sp_reasoner.readings.grammar import message_bits
-from sp_reasoner.readings.sp61.coding import sp61_bits
 
 
 @frozen(weakref_slot=False)
@@ -36,12 +33,3 @@ class Scored:
         """Sorts best first: by CD, then by covering more of New, then by covering it earlier."""
         covered = sorted([position for position, _ in self.alignment.hits])
         return -round(self.cd, 9), -len(covered), covered
-
-
-def score(alignment: Alignment, costs: Costs, coding: Coding) -> Scored:
-    """Score a legal alignment."""
-    if coding == "sp61":
-        code_bits = sp61_bits(alignment, costs)
-    else:
-        code_bits = message_bits(alignment, costs.corpus)
-    return Scored(alignment, costs.new_bits(alignment), code_bits)

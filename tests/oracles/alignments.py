@@ -171,18 +171,6 @@ class Scorer:
             bits += max(value, 0)
         return bits
 
-    def message(self, layout, order):
-        def head(pattern):
-            return 1 if pattern[0] == "<" and len(pattern) > 1 else 0
-
-        rows = sorted(layout.rows, key=lambda row: (order.index(row[1][0]), -self.old[row[0]]))
-        bits = 0
-        for number, (pattern, columns) in enumerate(rows):
-            hangs = any(columns[head(pattern)] in earlier for _, earlier in rows[:number])
-            rivals = [p for p in self.old if not hangs or p[head(p)] == pattern[head(pattern)]]
-            bits -= log2(self.old[pattern] / sum(self.old[p] for p in rivals))
-        return bits
-
 
 def every_layout(old, new, most):
     """Each legal alignment with its projection, for one order of the pieces."""
@@ -200,14 +188,14 @@ def every_layout(old, new, most):
         stage = [layout for layout, _ in grown.values()]
 
 
-def every_alignment(old, pieces, coding="sp61", most=20_000):
+def every_alignment(old, pieces, most=20_000):
     """Best first. `old` maps tuples of symbols to frequencies, and `pieces` are such tuples."""
     flat = [(piece, symbol) for piece, symbols in enumerate(pieces) for symbol in symbols]
     scorer, best = Scorer(old, [symbol for _, symbol in flat]), {}
     for pieces_order in permutations(range(len(pieces))):
         new = [(at, p, s) for piece in pieces_order for at, (p, s) in enumerate(flat) if p == piece]
         for layout, order in every_layout(old, new, most):
-            code_bits = getattr(scorer, coding)(layout, order)
+            code_bits = scorer.sp61(layout, order)
             covered = tuple(sorted(position for _, position in layout.observed))
             patterns = tuple(sorted(pattern for pattern, _ in layout.rows))
             cd = scorer.new_bits(layout) - code_bits

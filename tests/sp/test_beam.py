@@ -12,6 +12,7 @@ from sp_reasoner.corpus import Corpus, New, Pattern
 from sp_reasoner.readings.sp61.legality import broken_rule
 from sp_reasoner.results.alignments import Alignments
 from sp_reasoner.search.beam import stages as beam
+from sp_reasoner.search.beam.search import search_sp61
 from sp_reasoner.search.beam.stages import search_patterns
 from sp_reasoner.search.settings import Settings
 from tests.oracles.alignments import (
@@ -28,13 +29,13 @@ CASES = Path(__file__).parents[1] / "cases" / "patterns"
 
 @pytest.fixture(scope="module")
 def cases():
-    """Old, New, a coding and every alignment, wherever there are few enough to list."""
+    """Old, New and every alignment, wherever there are few enough to list."""
     listed = []
     for random in map(Random, range(300)):
-        (old, pieces), coding = random_case(random), random.choice(["sp61", "message"])
+        old, pieces = random_case(random)
         with suppress(TooMany):
-            every = every_alignment(old, pieces, coding, most=1500)
-            listed.append((Corpus(map(Pattern, old, old.values())), New(pieces), coding, every))
+            every = every_alignment(old, pieces, most=1500)
+            listed.append((Corpus(map(Pattern, old, old.values())), New(pieces), every))
     assert len(listed) > 150
     return listed
 
@@ -57,23 +58,23 @@ def theirs(outcomes):
 
 def test_the_default_search_finds_the_exact_reference_set(cases):
     exact = [
-        ours(search_patterns(old, new, Settings(coding)).reference) == theirs(reference_set(every))
-        for old, new, coding, every in cases
+        ours(search_patterns(old, new, Settings("sp61")).reference) == theirs(reference_set(every))
+        for old, new, every in cases
     ]
     assert sum(exact) >= 0.99 * len(exact)
 
 
 def test_align_never_says_complete_when_it_missed_a_member(cases):
-    for old, new, coding, every in cases:
-        result = align(old, *new.pieces, coding=coding)
+    for old, new, every in cases:
+        result = align(old, *new.pieces, coding="sp61")
         assert not result.complete or ours(result.found.reference) == theirs(reference_set(every))
 
 
 def test_a_search_that_missed_a_member_never_says_complete(cases):
     missed = 0
-    for old, new, coding, every in cases:
+    for old, new, every in cases:
         for width in None, 1:
-            found = search_patterns(old, new, Settings(coding, beam=width))
+            found = search_patterns(old, new, Settings("sp61", beam=width))
             if ours(found.reference) != theirs(reference_set(every)):
                 missed += 1
                 assert not found.complete
@@ -82,36 +83,36 @@ def test_a_search_that_missed_a_member_never_says_complete(cases):
 
 
 def test_any_symbols_of_new_may_be_the_focus(cases):
-    for old, new, coding, every in cases:
+    for old, new, every in cases:
         for covered in {each.covered for each in every[-1:]}:
-            found = search_patterns(old, new, Settings(coding, beam=200, focus=frozenset(covered)))
+            found = search_patterns(old, new, Settings("sp61", beam=200, focus=frozenset(covered)))
             assert ours(found.reference) == theirs(e for e in every if e.covered == covered)
 
 
 @pytest.mark.parametrize("rows", [1, 2])
 def test_the_number_of_rows_may_be_limited(cases, rows):
-    for old, new, coding, every in cases:
-        found = search_patterns(old, new, Settings(coding, max_rows=rows))
+    for old, new, every in cases:
+        found = search_patterns(old, new, Settings("sp61", max_rows=rows))
         small = [each for each in every if len(each.patterns) <= rows]
         assert ours(found.reference) == theirs(reference_set(small))
 
 
 def test_specific_probabilities_drop_what_deleting_rows_gives(cases):
-    for old, new, coding, every in cases:
-        result = Alignments(old, new, coding, search_patterns(old, new, Settings(coding)))
+    for old, new, every in cases:
+        result = Alignments(old, new, "sp61", search_patterns(old, new, Settings("sp61")))
         expected = specific_shares(reference_set(every))
         assert sorted(each.specific for each in result.reference) == pytest.approx(sorted(expected))
 
 
 def test_a_row_that_takes_over_a_hit_still_makes_an_alignment_more_specific():
-    result = align(["g d e", "e d d"], "d d", coding="message")
+    result = align(["g d e", "e d d"], "d d", coding="sp61")
     assert {len(each.labels): each.specific for each in result.reference} == {1: 0, 2: 1}
 
 
 def test_the_order_of_old_changes_nothing(cases):
-    for old, new, coding, _ in cases:
+    for old, new, _ in cases:
         forward, backward = (
-            Alignments(each, new, coding, search_patterns(each, new, Settings(coding)))
+            Alignments(each, new, "sp61", search_patterns(each, new, Settings("sp61")))
             for each in (old, Corpus(reversed(old.patterns)))
         )
         assert [e.projection for e in forward.reference] == [
@@ -140,17 +141,15 @@ def test_a_corpus_that_explodes_ends_and_says_so(name, monkeypatch):
 
 
 @pytest.mark.parametrize("named", [True, False])
-def test_a_flat_corpus_gives_the_frequencies_of_its_cases(named, monkeypatch):
+def test_every_case_of_a_flat_corpus_that_fits_is_found(named, monkeypatch):
     monkeypatch.setattr(beam, "WORK", beam.WORK // 10)
     random = Random(0)
     rows = [[f"v{at}={random.randint(0, 1)}" for at in range(14)] for _ in range(3000)]
     old = Corpus([f"case{number}"] * named + row for number, row in enumerate(rows))
-    new = New(["v9=1", "v2=0"])
-    result = Alignments(old, new, "message", search_patterns(old, new, Settings("message")))
-    matching = [row for row in rows if {"v9=1", "v2=0"} <= set(row)]
-    share = sum("v5=1" in row for row in matching) / len(matching)
-    assert result.symbols["v5=1"] == pytest.approx(share)
-    assert result.complete == named
+    found = search_patterns(old, New(["v9=1", "v2=0"]), Settings())
+    single = [e.alignment.projection for e in found.reference if len(e.alignment.rows) == 1]
+    assert set(single) == {e.symbols for e in old.patterns if {"v9=1", "v2=0"} <= set(e.symbols)}
+    assert found.complete == named
 
 
 def test_a_thousand_rival_causes_are_all_found():
@@ -193,7 +192,11 @@ def test_no_known_symbol_of_a_deep_query_is_left_over(seed):
 
 def test_the_beam_is_not_settled_while_a_known_symbol_is_unmatched(monkeypatch):
     monkeypatch.setattr(beam, "WORK", beam.WORK // 10)
-    result = align([*(f"x{n} x{n + 1}" for n in range(9)), "x9 x0", "x1 x5", "x5 x1", "y z"], "x1 x5 z y", coding="sp61")
+    result = align(
+        [*(f"x{n} x{n + 1}" for n in range(9)), "x9 x0", "x1 x5", "x5 x1", "y z"],
+        "x1 x5 z y",
+        coding="sp61",
+    )
     assert result.unexplained
     assert "reached its bound on work" in result.found.caveat
 
@@ -205,20 +208,32 @@ def test_a_cycle_ends_the_search_early_and_keeps_the_direct_route():
     assert "goes round a cycle" in result.found.caveat
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "note"),
-    [
-        (["fire smoke"], "smoke ash", "In no pattern: ash"),
-        (["fire smoke"], "smoke fire", "left over: [fire smoke] holds it, but New has it in another order"),
-        (["fire smoke", "clouds rain"], "rain smoke", "cannot join the best alignment: no row says whether"),
-        (["N a #N", "S N #N b #S", "N #N c"], "a b", "[N #N c] shares a symbol"),
-        (["fire smoke", "fire heat"], "smoke", "[fire heat] shares a symbol, but cannot join the best alignment: no row says whether heat or smoke comes first."),
-        ({"a b": 1, "b y": 1, "x " * 9 + "a": 1e9}, "b", None),
-    ],
-)
-def test_a_note_says_what_keeps_a_symbol_or_a_pattern_out(old, new, note):
-    notes = " ".join(align(old, new, coding="sp61").found.notes)
-    assert note in notes if note else not notes
+def notes(old, new, **options):
+    return search_sp61(Corpus(old), New([new]), Settings("sp61", **options)).notes
+
+
+def test_a_note_says_why_a_symbol_is_left_over():
+    assert notes(["fire smoke"], "smoke ash") == ["In no pattern: ash"]
+    assert notes(["fire smoke ash"], "ash smoke") == [
+        "smoke is left over: [fire smoke ash] holds it, but New has it in another order."
+    ]
+    assert notes(["fire smoke", "clouds rain"], "rain smoke") == [
+        "smoke is left over: [fire smoke] holds it, but cannot join the best alignment: "
+        "no row says whether fire or clouds comes first."
+    ]
+    assert notes(["x a", "c y"], "a c", cost_factor=0.1) == [
+        "a is left over: [x a] could match it, but the CD would then be -3.85."
+    ]
+    assert notes(["x a", "c y"], "a c") == []
+
+
+def test_a_note_names_a_related_pattern_that_cannot_join():
+    assert notes(["fire smoke", "fire heat"], "smoke") == [
+        "[fire heat] shares a symbol, but cannot join the best alignment: "
+        "no row says whether heat or smoke comes first."
+    ]
+    assert "'no redundant row'" in notes(["a b c", "a b"], "c")[0]
+    assert notes(["S N #N runs #S", "N 0 john #N", "N 1 sue #N"], "john runs") == []
 
 
 def test_the_beam_that_the_warning_names_completes_the_search():

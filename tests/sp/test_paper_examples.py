@@ -149,13 +149,11 @@ def test_rival_explanations_side_by_side(combine):
         ("explaining-away", CALL, "burglary", 1000 / 1020),
         ("car-faults", "Start no no yes", "18", 2 / 3),
         ("vertebrates", FLESH_EATER, "dog", 4 / 7),
-        ("tweety", "bird Tweety", "yes", 15700 / 16100),
+        ("tweety", "bird Tweety", "yes", 15700 / 30000),
     ],
 )
 def test_the_message_coding_tracks_the_frequencies(corpus, new, symbol, probability):
-    assert align(corpus, new, coding="message").symbols_specific[symbol] == pytest.approx(
-        probability
-    )
+    assert align(corpus, new, coding="message").symbols[symbol] == pytest.approx(probability)
 
 
 def test_specific_probabilities_favour_any_row_that_fits():

@@ -288,7 +288,9 @@ def test_a_chart_that_would_not_fit_is_refused():
 
 
 def test_more_rules_than_one_pass_takes():
-    corpus = grammar("\n".join(f"S -> A{n}\nA{n} -> 'a' | 'b'" + " | 'c'" * (n % 2) for n in range(100)))
+    corpus = grammar(
+        "\n".join(f"S -> A{n}\nA{n} -> 'a' | 'b'" + " | 'c'" * (n % 2) for n in range(100))
+    )
     held = align(corpus, "a").patterns
     assert [held[f"S -> A{n}"] for n in range(100)] == pytest.approx([0.012, 0.008] * 50)
 

@@ -3,6 +3,12 @@
 from sp_reasoner.alignment import Alignment
 from sp_reasoner.corpus import Corpus, Symbols
 from sp_reasoner.readings.costs import Costs
+from sp_reasoner.readings.scoring import Scored
+
+
+def score(alignment: Alignment, costs: Costs) -> Scored:
+    """A legal alignment with its B_N and B_E."""
+    return Scored(alignment, costs.new_bits(alignment), sp61_bits(alignment, costs))
 
 
 def sp61_bits(alignment: Alignment, costs: Costs) -> float:

@@ -13,7 +13,8 @@ from sp_reasoner.alignment import Alignment
 from sp_reasoner.base.effort import Effort
 from sp_reasoner.corpus import Pattern
 from sp_reasoner.readings.costs import Costs
-from sp_reasoner.readings.scoring import Scored, score
+from sp_reasoner.readings.scoring import Scored
+from sp_reasoner.readings.sp61.coding import score
 from sp_reasoner.readings.sp61.legality import columns_before, pieces_in_order
 from sp_reasoner.search.beam.checks import broken_rule_quickly
 from sp_reasoner.search.beam.merge import Frame
@@ -45,7 +46,8 @@ def reasons(reference: Sequence[Scored], costs: Costs, settings: Settings) -> It
         own = (row.pattern for row in best.rows_from_left() if symbol in row.pattern.symbols)
         pattern = next(own, None) or _likeliest(costs, holding[symbol])[0]
         named.add(pattern)
-        yield f"{symbol} is left over: {_named(pattern)} {_leaves_over(frame, pattern, left[symbol])}."
+        why = _leaves_over(frame, pattern, left[symbol])
+        yield f"{symbol} is left over: {_named(pattern)} {why}."
     for pattern in islice(_shut_out(frame, reference, named), _NOTES - len(named)):
         yield f"{_named(pattern)} shares a symbol, but {_obstacle(frame, pattern, None)}."
 
@@ -87,7 +89,7 @@ def _leaves_over(frame: Frame, pattern: Pattern, position: int) -> str:
     ]
     options = [*matched, *_joins(frame, pattern, position)]
     if legal := list(filterfalse(_broken(frame), options)):
-        cd = max(score(each, frame.costs, "sp61").cd for each in legal)
+        cd = max(score(each, frame.costs).cd for each in legal)
         return f"could match it, but the CD would then be {cd:.2f}"
     if matched and not any(map(pieces_in_order, matched)):
         return "holds it, but New has it in another order"

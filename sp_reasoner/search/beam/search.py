@@ -30,9 +30,10 @@ def search_sp61(corpus: Corpus, new: New, settings: Settings) -> Found:
 def _with_chart(corpus: Corpus, new: New, settings: Settings) -> Found:
     """A beam seldom reaches a parse of many rows. It does add the rows that cut across one."""
     from sp_reasoner.search.chart import seeds  # flat patterns never load the chart
+    from sp_reasoner.search.chart.sentence import Sentence
 
     costs, parser = Costs(corpus, new, settings.cost_factor), seeds.parser_for(corpus, new)
-    sentence = seeds.Sentence.of(parser, new, settings)
+    sentence = Sentence.of(parser, new, settings)
     trees = seeds.whole_trees(sentence, costs)
     found = search_patterns(corpus, new, settings, brief=bool(trees))
     if trees and trees[0].is_code:

@@ -17,7 +17,8 @@ from sp_reasoner.alignment import Alignment, Row
 from sp_reasoner.base.effort import Effort
 from sp_reasoner.corpus import Pattern
 from sp_reasoner.readings.costs import Costs
-from sp_reasoner.readings.scoring import Coding, Scored, score
+from sp_reasoner.readings.scoring import Scored
+from sp_reasoner.readings.sp61.coding import score
 
 _PAIRS = 300_000
 """About how many pairs of hits are tried for one pattern."""
@@ -44,7 +45,7 @@ def relevant_patterns(costs: Costs) -> dict[int, float]:
 
 
 def best_single_rows(
-    ceilings: Mapping[int, float], costs: Costs, coding: Coding, count: int, effort: Effort
+    ceilings: Mapping[int, float], costs: Costs, count: int, effort: Effort
 ) -> Iterator[Scored]:
     """The best alignment of each pattern that could be among the best `count`."""
     best: list[float] = []
@@ -54,15 +55,13 @@ def best_single_rows(
         if ceiling < floor or not effort.spend(10):
             return
         hits = _best_hits(pattern, costs.new.positions, costs, effort)
-        scored = score(_one_row(pattern, costs, hits), costs, coding)
+        scored = score(_one_row(pattern, costs, hits), costs)
         (heappushpop if len(best) == count else heappush)(best, scored.cd)
         if scored.cd >= floor:
             yield scored
 
 
-def single_rows_covering(
-    covered: frozenset[int], costs: Costs, coding: Coding, effort: Effort
-) -> Iterator[Scored]:
+def single_rows_covering(covered: frozenset[int], costs: Costs, effort: Effort) -> Iterator[Scored]:
     """Every one-row alignment that covers exactly these positions of New."""
     wanted: defaultdict[str, list[int]] = defaultdict(list)
     for position in sorted(covered):
@@ -73,7 +72,7 @@ def single_rows_covering(
         if len(pattern.symbols) >= len(covered) and effort.spend(10):
             hits = _best_hits(pattern, wanted, costs, effort, longest=True)
             if len(hits) == len(covered):
-                yield score(_one_row(pattern, costs, hits), costs, coding)
+                yield score(_one_row(pattern, costs, hits), costs)
 
 
 def _one_row(pattern: Pattern, costs: Costs, hits: tuple[tuple[int, int], ...]) -> Alignment:

@@ -20,7 +20,8 @@ from sp_reasoner.base.effort import Effort
 from sp_reasoner.corpus import Corpus, New, Pattern
 from sp_reasoner.readings.costs import Costs
 from sp_reasoner.readings.reference import PRUNED, Found, split_reference
-from sp_reasoner.readings.scoring import Scored, score
+from sp_reasoner.readings.scoring import Scored
+from sp_reasoner.readings.sp61.coding import score
 from sp_reasoner.search.beam.checks import broken_row_rule, broken_rule_quickly
 from sp_reasoner.search.beam.leads import leads_to
 from sp_reasoner.search.beam.merge import Frame, Step, other_orders
@@ -54,7 +55,7 @@ def search_patterns(
     listed = max(OTHERS, settings.top or 0)
     effort = Effort(SINGLE_ROW_WORK)
     ceilings = relevant_patterns(costs) if using is None else {}
-    singles = list(best_single_rows(ceilings, costs, settings.coding, listed, effort))
+    singles = list(best_single_rows(ceilings, costs, listed, effort))
     roots = [] if settings.max_rows == 1 else _roots(ceilings, corpus, new)
     stages = _Stages(costs, settings, roots, seeds, using, singles)
     if brief:
@@ -63,7 +64,7 @@ def search_patterns(
     covered = stages.covered()
     if covered and using is None:
         effort.allowed += effort.spent
-        singles += single_rows_covering(covered, costs, settings.coding, effort)
+        singles += single_rows_covering(covered, costs, effort)
     scored = [*singles, *stages.found]
     if settings.focus:  # the stages kept within it, and the best alignment may lie outside
         glance = _Stages(costs, evolve(settings, focus=None, beam=2), roots, seeds, using, singles)
@@ -129,7 +130,7 @@ class _Stages:
         self.costs, self.settings, self.roots, self.using = costs, settings, roots, using
         self.work = WORK * max(1, (settings.beam or 0) / WIDE)
         self.effort = Effort(self.work)
-        self.found = [score(seed, costs, settings.coding) for seed in seeds]
+        self.found = [score(seed, costs) for seed in seeds]
         self.best = min([*singles, *self.found], key=Scored.rank, default=None)
         nothing = Scored(Alignment(costs.new, (), ()), 0.0, 0.0)
         self.first = [*(_Node(each, loose=True) for each in self.found), _Node(nothing, False)]
@@ -298,7 +299,7 @@ class _Stages:
         check = broken_rule_quickly if loose else broken_row_rule
         if check(alignment, empty_rules=self.costs.corpus.start is not None):
             return None
-        scored = score(alignment, self.costs, self.settings.coding)
+        scored = score(alignment, self.costs)
         self.found.append(scored)
         if self.best is None or (
             scored.cd > self.best.cd - 1e-6 and scored.rank() < self.best.rank()

@@ -4,7 +4,7 @@ from array import array
 from itertools import accumulate, chain
 from math import inf, log
 from operator import itemgetter
-from weakref import finalize
+from typing import cast
 
 from attrs import frozen
 
@@ -100,16 +100,11 @@ def _extrapolate(growth: Ints, words: int, highest_power: int) -> float:
     return float(growth[0] + whole * (words / done) ** power)
 
 
-parsers: dict[int, Parser] = {}
-"""Those built so far, by the identity of their corpus."""
-
-
 def parser_of(corpus: Corpus) -> Parser:
-    """The parser of a corpus, built once and kept for as long as the corpus lives."""
-    if id(corpus) not in parsers:
-        parsers[id(corpus)] = build_parser(find_rules(corpus, range(len(corpus.patterns))))
-        finalize(corpus, parsers.pop, id(corpus))
-    return parsers[id(corpus)]
+    """The parser of a corpus, built once."""
+    if Parser not in corpus.derived:
+        corpus.derived[Parser] = build_parser(find_rules(corpus, range(len(corpus.patterns))))
+    return cast(Parser, corpus.derived[Parser])
 
 
 def build_parser(grammar: Rules) -> Parser:

@@ -40,14 +40,9 @@ _FAULTS = "This tree has the fewest faults: (N ?) is an empty slot, and word? is
 
 def search_grammar(corpus: Corpus, new: New, settings: Settings) -> Found:
     """The full parses of New. Failing those, the parse whose code it is, or else a repair."""
-    if corpus.start is None or settings.coding == "sp61":  # TEMP
-        from sp_reasoner.search.beam.search import search_sp61  # TEMP
-
-        return search_sp61(corpus, new, settings)  # TEMP
-    sentence = Sentence.of(parser_of(corpus), new, settings)
-    search = _Search(
-        sentence, sentence.parser.grammar, Costs(corpus, new, settings.cost_factor), settings
-    )
+    parser, costs = parser_of(corpus), Costs(corpus, new, settings.cost_factor)
+    sentence = Sentence.of(parser, new, settings)
+    search = _Search(sentence, parser.grammar, costs, settings)
     found = (
         (not sentence.unknown and search.full_parses())
         or search.from_code()

@@ -8,7 +8,7 @@ from sp_reasoner.readings.costs import Costs
 from sp_reasoner.readings.rules import Rule, few_linked_to, find_rules
 from sp_reasoner.search.chart.decoding import decode
 from sp_reasoner.search.chart.forest import Forest
-from sp_reasoner.search.chart.parser import Parser, build_parser, parser_of, parsers
+from sp_reasoner.search.chart.parser import Parser, build_parser, parser_of
 from sp_reasoner.search.chart.sentence import Sentence
 from sp_reasoner.search.chart.trees import Tree
 
@@ -19,7 +19,7 @@ _MANY_PATTERNS = 1_000
 
 def parser_for(corpus: Corpus, new: New) -> Parser:
     """A few rules among many unrelated patterns are found without reading the rest."""
-    many = len(corpus.patterns) > _MANY_PATTERNS and id(corpus) not in parsers
+    many = len(corpus.patterns) > _MANY_PATTERNS and Parser not in corpus.derived
     if many and (few := few_linked_to(corpus, new, 100)):
         return build_parser(find_rules(corpus, few))
     return parser_of(corpus)
