@@ -18,6 +18,8 @@ import numpy as np
 from sp_reasoner.learning.grammar.code import FIRST_TERMINAL, Rules, as_array, heads
 
 MOST_WORDS = 500
+_USUAL = 0.15
+"""A place with less than this share of the uses at a word's commonest may be a slip."""
 
 
 def word_classes(sentences: Mapping[str, int], terminals: int) -> list[str]:
@@ -51,19 +53,21 @@ def word_classes(sentences: Mapping[str, int], terminals: int) -> list[str]:
 
 
 def interchangeable(rules: Rules) -> list[str]:
-    """The classes of several terminals that stand in just the same places of a grammar.
+    """The classes of several terminals that usually stand in the same places of a grammar.
 
     >>> interchangeable({"SXc": 2, "SXd": 2, "Sd": 1, "Xa": 2, "Xb": 2})
     ['ab']
     """
-    places, classes = defaultdict(set), set(heads(rules))
-    for rule in rules:
+    classes = set(heads(rules))
+    places: defaultdict[str, dict[tuple[str, str], int]] = defaultdict(dict)
+    for rule, count in rules.items():
         for at, symbol in enumerate(rule):
             if symbol not in classes:
-                places[symbol].add((rule[:at], rule[at + 1 :]))
+                places[symbol][rule[:at], rule[at + 1 :]] = count
     alike: defaultdict[frozenset[tuple[str, str]], str] = defaultdict(str)
-    for word in sorted(places):
-        alike[frozenset(places[word])] += word
+    for word, own in sorted(places.items()):
+        usual = _USUAL * max(own.values())
+        alike[frozenset(place for place, count in own.items() if count >= usual)] += word
     return [each for each in alike.values() if len(each) > 1]
 
 

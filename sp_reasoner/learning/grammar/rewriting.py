@@ -103,7 +103,8 @@ def tidy(rules: Rules) -> Rules:
     True
     """
     text, owners = "".join(rules), heads(rules)
-    for head in dict.fromkeys(owners):
+    classes = dict.fromkeys(owners)
+    for head in classes:
         own = owners.count(head)
         used_once = text.count(head) == own + 1
         if own == 1:
@@ -112,6 +113,6 @@ def tidy(rules: Rules) -> Rules:
                 return tidy(merge(rules, head, body))
             if head != START and (used_once or len(body) == 1):
                 return tidy(inline(rules, head))
-        elif used_once and head != START and any(rule[1:] == head for rule in rules):
+        elif used_once and head != START and any(each + head in rules for each in classes):
             return tidy(inline(rules, head))
     return rules
