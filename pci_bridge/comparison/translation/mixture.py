@@ -86,7 +86,8 @@ def mixture_knowledge(mixture: Mixture) -> KnowledgeBase:
     stated, overall = [list[Conditional]() for _ in premises], []
     for slot in mixture.slots:
         values = [conjunction(Is(Atom(n), s) for n, s in value) for value in mixture.values(slot)]
-        tables, named = (each.reshape(len(values), -1) for each in (slot.tables, slot.named.copy()))
+        tables = slot.tables.reshape(len(values), -1)
+        named = slot.named.reshape(tables.shape).copy()
         full = np.flatnonzero(named.all(axis=0))
         named[tables[:, full].argmax(axis=0), full] = False
         for value, at in np.argwhere(named):

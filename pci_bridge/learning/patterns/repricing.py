@@ -163,7 +163,7 @@ def _held_back(cases: Cases, rng: np.random.Generator) -> Floats:
     order = np.lexsort((rng.random(len(cases.counts)), cases.labels))
     parts = min(_PARTS, int(np.ceil(_ENOUGH_HELD_BACK * _PARTS / cases.total)))
     dealt = (np.floor(cases.counts[order]).cumsum() + np.arange(parts)[:, None]) // _PARTS
-    return np.diff(dealt, prepend=0)[:, np.argsort(order)]
+    return np.asarray(np.diff(dealt, prepend=0)[:, np.argsort(order)])
 
 
 def _best_spread(trials: Sequence[tuple[Sample, Sample]], origin: Floats) -> tuple[float, Floats]:

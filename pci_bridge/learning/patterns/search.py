@@ -11,10 +11,11 @@ from pci_bridge.learning.patterns.joining import Group, join
 from pci_bridge.learning.patterns.splitting import split
 
 MOST_PATTERNS = 256
-_FEW_PATTERNS = 32
+_FEW_PATTERNS = 16
 """A table that needs more is first tried with its columns joined."""
 _FAILURES = 3
-_WORTHWHILE = 1e-4
+_GROWTH = 1.1
+"""A round fails if it does not multiply the patterns by this."""
 _DELETIONS = 4
 
 
@@ -52,10 +53,10 @@ def grow(fit: Fit, most: int, rng: np.random.Generator) -> Fit:
     failures = 0
     while failures < _FAILURES and (room := most - len(fit.patterns)) > 0:
         trial = split(fit, room, rng if failures else None)
-        if trial and (trial := prune(trial)).length < fit.length * (1 - _WORTHWHILE):
+        before = len(fit.patterns)
+        if trial and (trial := prune(trial)).length < fit.length:
             fit = trial
-        else:
-            failures += 1
+        failures += len(fit.patterns) < before * _GROWTH
     return fit
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from attrs import evolve
 
-from benchmarks.evaluation import TABLES, categorical_nb
+from benchmarks.classifiers import categorical_nb
 from pci_bridge.api.bayes import load_table, parse_table
 from pci_bridge.api.evaluate import evaluate
 from pci_bridge.api.predict import predict
@@ -132,17 +132,17 @@ def test_the_command_refuses_a_bad_output(spr, tmp_path, out, message):
     assert message in run.stderr
 
 
-@pytest.mark.parametrize("name", ["zoo", "vote"])
-def test_both_methods_beat_naive_bayes_on_real_tables(data, name):
-    scores = evaluate(data / "tables" / f"{name}.csv", TABLES[name]).methods
+@pytest.mark.parametrize(("name", "target"), [("zoo", "type"), ("vote", "Class")])
+def test_both_methods_beat_naive_bayes_on_real_tables(data, name, target):
+    scores = evaluate(data / "tables" / f"{name}.csv", target).methods
     assert max(scores["sp"].errors, scores["maxent"].errors) < scores["naive_bayes"].errors
 
 
 def test_naive_bayes_makes_the_same_errors_as_scikit_learn(data):
     pytest.importorskip("sklearn")
     table = load_table(data / "tables" / "soybean.csv")
-    ours = evaluate(table, "class", methods=["naive_bayes"]).methods["naive_bayes"]
-    assert ours.errors == categorical_nb(table, "class", smooth_prior=True)
+    ours = evaluate(table, "class", folds=3, methods=["naive_bayes"]).methods["naive_bayes"]
+    assert ours.errors == categorical_nb(table, "class", folds=3)
 
 
 def test_each_row_is_saved_with_its_fold_and_what_predict_says_of_it(spr, tmp_path):
