@@ -51,7 +51,11 @@ def boosting(numeric: list[bool]) -> Any:
 
     categorical = [not each for each in numeric]
     return HistGradientBoostingClassifier(
-        max_depth=4, min_samples_leaf=5, l2_regularization=1, early_stopping=False, categorical_features=categorical
+        max_depth=4,
+        min_samples_leaf=5,
+        l2_regularization=1,
+        early_stopping=False,
+        categorical_features=categorical,
     )
 
 

@@ -7,7 +7,7 @@ from pathlib import PurePath
 import numpy as np
 
 from pci_bridge.api.training import Rows, classes_to_learn, require_seed, table_from
-from pci_bridge.bayes.binning import BINS, fit_binning
+from pci_bridge.bayes.binning import BINS
 from pci_bridge.bayes.naive import counts
 from pci_bridge.bayes.table import DataTable, mark_missing
 from pci_bridge.comparison.evaluation.learnt import LearntPatterns, OnOtherRows
@@ -15,6 +15,7 @@ from pci_bridge.comparison.evaluation.scores import likeliest
 from pci_bridge.formats.new_rows import recode
 from pci_bridge.learning.patterns.learner import Learnt, learn
 from pci_bridge.learning.patterns.mixture import Mixture
+from pci_bridge.learning.patterns.numbers import fine_binning
 from pci_bridge.learning.patterns.portraits import portraits
 from pci_bridge.learning.preparation import describe_gaps, identifiers
 from sp_reasoner.base.errors import InputError
@@ -84,7 +85,7 @@ def _prepared(
             raise InputError(problem, "give a table in which values repeat")
         notes.append(f"Columns that name the rows are left out: {', '.join(names)}.")
         table = table.without(names)
-    binning = fit_binning(table, bins, target=target)
+    binning = fine_binning(table, bins, target)
     return mark_missing(binning.apply(table)), [*notes, *binning.describe(), *describe_gaps(table)]
 
 

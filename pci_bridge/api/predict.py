@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from os import PathLike
+from pathlib import Path
 from typing import TypeAlias
 
+from pci_bridge.api.bayes import load_network
+from pci_bridge.api.knowledge import load_knowledge
 from pci_bridge.api.learn_patterns import learn_patterns
-from pci_bridge.api.models import read_model
 from pci_bridge.api.tables import read_rows
 from pci_bridge.api.training import Rows
 from pci_bridge.bayes.binning import BINS
@@ -17,13 +19,12 @@ from pci_bridge.comparison.translation.saved_mixture import saved_mixture
 from pci_bridge.formats.new_rows import Chunk, recode
 from pci_bridge.logic.knowledge import KnowledgeBase
 from sp_reasoner.base.errors import InputError
-from sp_reasoner.base.files import locate
+from sp_reasoner.base.files import locate, read_text
 from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.corpus import Corpus
+from sp_reasoner.formats.patterns import parse_patterns
 
 Learnt: TypeAlias = LearntPatterns | Corpus | KnowledgeBase | Network
-
-_SAVED = (".sp", ".rcl", ".bif")
 
 
 def predict(
@@ -49,9 +50,7 @@ def predict(
     [('yes', {})]
     """
     if isinstance(model, str | PathLike):
-        model = locate(model, "tables")
-        if model.suffix.lower() in _SAVED:  # these are always written as UTF-8
-            model = read_model(model, None, "utf-8", memory_gb)
+        model = _saved(locate(model, "tables"), memory_gb)
     if not isinstance(model, Learnt):
         model = learn_patterns(
             model,
@@ -85,3 +84,15 @@ def predict(
         return read_rows(rows, mixture.columns, encoding=encoding, optional=optional)
 
     return Predictions(mixture, at, chunks, explain, (*notes, *describe_gaps_in_rows(mixture, at)))
+
+
+def _saved(path: Path, memory_gb: float) -> Learnt | Path:
+    """The model in a file, which is UTF-8 whatever the rows' encoding. A table stays a path."""
+    match path.suffix.lower():
+        case ".sp":
+            return parse_patterns(read_text(path))
+        case ".rcl":
+            return load_knowledge(path)
+        case ".bif":
+            return load_network(path, memory_gb=memory_gb)
+    return path

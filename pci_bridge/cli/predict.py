@@ -63,7 +63,7 @@ def command(
     )
     runs = _announced(result, as_json, out)
     if out is not None and (write := result.writer(out)):
-        write_file(out, "".join(map(write, runs)))
+        write_file(out, map(write, runs))
         return
     if out is not None:
         result.save(out)

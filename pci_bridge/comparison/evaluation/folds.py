@@ -1,6 +1,7 @@
 """Cross-validation: every method meets the same folds, and learns only from the training rows."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import compress
 from time import perf_counter
 from typing import TypeAlias
@@ -8,11 +9,12 @@ from typing import TypeAlias
 import numpy as np
 from attrs import evolve, frozen
 
-from pci_bridge.bayes.binning import fit_binning
+from pci_bridge.bayes.binning import Binning, fit_binning
 from pci_bridge.bayes.table import DataTable, mark_missing
 from pci_bridge.bayes.variables import Column
 from pci_bridge.comparison.evaluation.methods import METHODS, Prediction, Split
 from pci_bridge.factors.arrays import Ints
+from pci_bridge.learning.patterns.numbers import fine_binning
 from pci_bridge.learning.preparation import describe_gaps
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.limits import MEMORY_GB, require_memory
@@ -85,22 +87,27 @@ class Experiment:
     bins: int | None
     memory_gb: float
 
-    def split(self, fold: int) -> Split:
+    def split(self, fold: int, fine_bins: bool = False) -> Split:
         """The training and test rows, with bins and values that the training rows alone decide."""
         train, test = np.flatnonzero(self.fold_of != fold), np.flatnonzero(self.fold_of == fold)
-        binning = fit_binning(self.table.take(train), self.bins, target=self.target)
-        table = mark_missing(binning.apply(self.table))
+        table = mark_missing(self._binning(self.table.take(train), fine_bins).apply(self.table))
         tables = forget_unseen(table.take(train), table.take(test), self.target)
         return Split(*tables, table.index(self.target), self.memory_gb)
 
+    def _binning(self, table: DataTable, fine: bool) -> Binning:
+        return (fine_binning if fine else fit_binning)(table, self.bins, target=self.target)
+
     def describe(self) -> list[str]:
-        """How numbers, gaps and unseen values are treated, by all methods alike."""
+        """How numbers, gaps and unseen values are treated."""
         binning = fit_binning(self.table, self.bins, target=self.target)
         notes = binning.describe()
         if binning.cuts:
             notes.append(
                 "Those bins are for all rows. Each fold cuts its own from its training rows."
             )
+        fine = [METHODS[each].title for each in self.methods if METHODS[each].fine_bins]
+        if fine and self._binning(self.table, fine=True).cuts != binning.cuts:
+            notes.append(f"{fine[0]} cuts a bin again where classes mix in it.")
         notes += describe_gaps(self.table)
         return [*notes, "A value that the training rows lack counts as not observed."]
 
@@ -108,9 +115,9 @@ class Experiment:
 def run_folds(experiment: Experiment, folds: Sequence[int]) -> list[Outcome]:
     """Train and test each method on each of these folds."""
 
-    def timed(method: str, split: Split) -> tuple[Prediction, float]:
-        start = perf_counter()
+    def timed(method: str, fold: int) -> tuple[Prediction, float]:
+        split, start = split_of(fold, METHODS[method].fine_bins), perf_counter()
         return METHODS[method].predict(split), perf_counter() - start
 
-    splits = map(experiment.split, folds)
-    return [{method: timed(method, split) for method in experiment.methods} for split in splits]
+    split_of = lru_cache(maxsize=1)(experiment.split)
+    return [{method: timed(method, fold) for method in experiment.methods} for fold in folds]

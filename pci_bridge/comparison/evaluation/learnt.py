@@ -1,5 +1,6 @@
 """What `spr learn patterns` answers, and the files that it saves."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -12,11 +13,12 @@ from pci_bridge.comparison.translation.mixture import (
     mixture_network,
 )
 from pci_bridge.comparison.translation.rows import symbol
-from pci_bridge.formats.bif import write_bif
+from pci_bridge.formats.bif_writer import write_bif
 from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.learning.patterns.mixture import Mixture
 from pci_bridge.learning.patterns.portraits import Portrait
 from pci_bridge.logic.knowledge import KnowledgeBase
+from sp_reasoner.base.bins import NUMBER
 from sp_reasoner.base.files import Source, write_file
 from sp_reasoner.corpus import Corpus
 from sp_reasoner.formats.patterns import write_patterns
@@ -130,7 +132,7 @@ class LearntPatterns(Result):
 
     def _line(self, pattern: Portrait) -> str:
         told = [
-            f"{'not ' * (each.share < each.overall)}{symbol(each.column, each.state)}"
+            f"{'not ' * (each.share < each.overall)}{_written(each)}"
             f"[{each.share if each.share > each.overall else 1 - each.share:.2f}]"
             for each in pattern.traits[:_TRAITS_SHOWN]
         ]
@@ -138,6 +140,14 @@ class LearntPatterns(Result):
         label = f", {self.target}={pattern.label}" if self.target else ""
         rows = f"{pattern.rows:,.0f} row{'s' * (round(pattern.rows) != 1)}"
         return f"{pattern.name} ({rows}{label}): {' '.join(told) or 'nothing stands out'}"
+
+
+def _written(trait: Trait) -> str:
+    """`age<30` reads better than the symbol, `age=<30`."""
+    whole = symbol(trait.column, trait.state)
+    if re.fullmatch(rf"(<|>=){NUMBER}", trait.state):
+        return whole[: -len(trait.state) - 1] + trait.state
+    return whole
 
 
 def _sentence(test: OnOtherRows) -> str:

@@ -59,6 +59,7 @@ class Method:
     title: str
     predict: Callable[[Split], Prediction]
     summary: str
+    fine_bins: bool = False
 
 
 METHODS = {
@@ -67,6 +68,7 @@ METHODS = {
         by_patterns,
         "SP learns a few patterns for each class, and reads a case as a noisy copy of one. A class "
         "gets its patterns' share of the probability.",
+        fine_bins=True,
     ),
     "maxent": Method(
         "maximum entropy",

@@ -147,7 +147,7 @@ class Predictions(Result):
     def save(self, path: Source, direction: Direction | str | None = None) -> None:
         """Write CSV or JSON lines as the rows are read, or any other view once all are."""
         if write := self.writer(path):
-            write_file(path, "".join(map(write, self.runs())))
+            write_file(path, map(write, self.runs()))
         else:
             Result.save(self, path, direction)
 

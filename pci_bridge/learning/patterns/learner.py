@@ -12,7 +12,8 @@ from pci_bridge.learning.patterns.cases import Cases, Flags
 from pci_bridge.learning.patterns.fitting import Fit, description, expect, improve
 from pci_bridge.learning.patterns.joining import Group
 from pci_bridge.learning.patterns.mixture import Mixture, Slot
-from pci_bridge.learning.patterns.repricing import reprice, smoothed
+from pci_bridge.learning.patterns.numbers import trends
+from pci_bridge.learning.patterns.repricing import Prices, reprice, smoothed
 from pci_bridge.learning.patterns.search import MOST_PATTERNS, search
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.limits import MEMORY_GB, require_memory
@@ -54,7 +55,8 @@ def learn(
     pattern_nats = description(fit.cases, fit.patterns) + sum(each.length for each in slots)
     encoding_nats = fit.encoding + _spreading(fit, slots)
     if cases.classes > 1:
-        fit = expect(fit.cases, reprice(fit.cases, fit.patterns, some, rng))
+        prices = Prices(cases, fit.patterns, trends(table, [each.columns[0] for each in slots]))
+        fit = expect(cases, reprice(prices, some, rng))
     model, observed = _mixtures(table, target, fit, slots)
     return Learnt(model, observed, pattern_nats / log(2), encoding_nats / log(2), tuple(notes))
 

@@ -2,9 +2,10 @@
 
 Write T ∝ b · exp(D). Over D and the patterns' shares, minimise
 
-    − Σ log P(class | values) − 0.03 Σ log P(row) + ½ |x|² + Σ price · |x|,    D = 0.2 D₀ + σ x
+    − Σ log P(class | values) − 0.03 Σ log P(row) + ½ |x|² + ½ |y|² + Σ price · |x|
 
-D₀ is what counting gave. Only a value that is not yet named has a price, so most stay unnamed.
+with D = 0.2 D₀ + σ (x + y z). D₀ is what counting gave. Only a value that is not yet named has a
+price, so most stay unnamed. In a column of numbers, z scores the values and y is the class's slope.
 The spread σ is the one that best predicts rows which were held back.
 """
 
@@ -35,10 +36,11 @@ _SETTLED = 2e-4
 
 @frozen(eq=False, slots=False)
 class Prices:
-    """Patterns as a function of a point: a shift of each one's log share, and then x."""
+    """Patterns as a function of a point: a shift of each one's log share, then x, then y."""
 
     cases: Cases
     counted: Patterns
+    trends: Floats  # (columns of numbers, values)
 
     @cached_property
     def _start(self) -> tuple[Floats, Floats]:
@@ -49,29 +51,44 @@ class Prices:
         tilts = TRUST * named * (ratios - unnamed[:, cases.slot_of])
         return np.log(self.counted.rows) - self.tilted(tilts)[1], tilts
 
+    @cached_property
+    def _members(self) -> Floats:
+        return np.eye(self.cases.classes)[self.counted.labels]
+
     @property
     def origin(self) -> Floats:
-        return np.zeros(len(self.counted) * (1 + self.cases.values))
+        slopes = self.cases.classes * len(self.trends)
+        return np.zeros(len(self.counted) + self.counted.tables.size + slopes)
 
     def at(self, point: Floats, spread: float) -> tuple[Floats, Floats]:
         """Offsets and D, such that a pattern's weight for a row is exp(offset + Σ D).
 
-        A step in x leaves the pattern's mean log weight alone, which makes the descent quick.
+        A step in D leaves the pattern's mean log weight alone, which makes the descent quick.
         """
         offsets, tilts = self._start
-        shifts, steps = point[: len(offsets)], spread * point[len(offsets) :].reshape(tilts.shape)
-        return offsets + shifts - (steps * self.counted.tables).sum(axis=1), tilts + steps
+        first, last = len(offsets), len(offsets) + tilts.size
+        slopes = self._members @ point[last:].reshape(self.cases.classes, len(self.trends))
+        steps = spread * (point[first:last].reshape(tilts.shape) + slopes @ self.trends)
+        return offsets + point[:first] - (steps * self.counted.tables).sum(axis=1), tilts + steps
+
+    def gradient(self, by_offset: Floats, by_tilt: Floats, spread: float) -> Floats:
+        """The chain rule for `at`."""
+        by_step = spread * (by_tilt - by_offset[:, None] * self.counted.tables)
+        by_slope = self._members.T @ (by_step @ self.trends.T)
+        return np.concatenate([by_offset, by_step, by_slope], axis=None)
 
     def tilted(self, tilts: Floats) -> tuple[Floats, Floats]:
         """T, and for each pattern the log of all that normalising divided it by."""
-        weights = self.counted.background * np.exp(np.minimum(tilts, 500))
+        weights = self.counted.background * np.exp(tilts.clip(-300, 300))
         totals = self.cases.by_slot(weights)
         return weights / totals[:, self.cases.slot_of], np.log(totals).sum(axis=1)
 
     def naming(self, spread: float) -> Floats:
         """The price of each coordinate. It grows as chance does in the counts behind P(row)."""
         prices = (1 + spread * WHOLE_ROWS * np.sqrt(self.counted.rows)[:, None]) / 2
-        return np.append(np.zeros(len(self.counted)), prices * ~self.counted.named)
+        whole, first = self.origin, len(self.counted)
+        whole[first : first + self.counted.named.size] = (prices * ~self.counted.named).ravel()
+        return whole
 
     def patterns(self, point: Floats, spread: float) -> Patterns:
         offsets, tilts = self.at(point, spread)
@@ -123,11 +140,10 @@ class Sample:
         every *= self.counts
         by_offset = every.sum(axis=1) + rows * shares
         by_tilt = every @ self.indicators + rows * shares[:, None] * tables
-        by_step = spread * (by_tilt - by_offset[:, None] * self.prices.counted.tables)
-        pull = np.append(_LOOSE * point[: len(offsets)], point[len(offsets) :])
-        return value + rows * log_total + float(pull @ point) / 2, np.append(
-            by_offset, by_step
-        ) + pull
+        pull = point.copy()
+        pull[: len(offsets)] *= _LOOSE
+        value += rows * log_total + float(pull @ point) / 2
+        return value, self.prices.gradient(by_offset, by_tilt, spread) + pull
 
     def best(self, start: Floats, spread: float, steps: int) -> Floats:
         loss = partial(self.loss, spread=spread)
@@ -146,15 +162,14 @@ def _shares(log_weights: Floats) -> tuple[Floats, float]:
     return np.exp(log_weights - log_total), log_total
 
 
-def reprice(cases: Cases, counted: Patterns, some: Cases, rng: np.random.Generator) -> Patterns:
+def reprice(prices: Prices, some: Cases, rng: np.random.Generator) -> Patterns:
     """The patterns at their best prices. `some` of the cases are enough to choose the spread."""
-    prices = Prices(cases, counted)
     trials = [
         (Sample.of(prices, some, some.counts - held), Sample.of(prices, some, held))
         for held in _held_back(some, rng)
     ]
     spread, start = _best_spread(trials, prices.origin)
-    point = Sample.of(prices, cases, cases.counts).best(start, spread, _STEPS)
+    point = Sample.of(prices, prices.cases, prices.cases.counts).best(start, spread, _STEPS)
     return prices.patterns(point, spread)
 
 

@@ -136,7 +136,10 @@ def test_a_pair_gains_what_the_patterns_leave_unexplained(seed):
 @seeds
 def test_repricing_descends_the_loss_that_it_states(seed):
     fit, rng = some_fit(seed, classes=2), np.random.default_rng(seed)
-    cases, prices = fit.cases, Prices(fit.cases, fit.patterns)
+    cases, prices = (
+        fit.cases,
+        Prices(fit.cases, fit.patterns, rng.normal(size=(seed, fit.cases.values))),
+    )
     sample, count = Sample.of(prices, cases, cases.counts), len(fit.patterns)
 
     def stated(point):
