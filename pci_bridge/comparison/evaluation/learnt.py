@@ -16,7 +16,7 @@ from pci_bridge.comparison.translation.rows import symbol
 from pci_bridge.formats.bif_writer import write_bif
 from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.learning.patterns.mixture import Mixture
-from pci_bridge.learning.patterns.portraits import Portrait
+from pci_bridge.learning.patterns.portraits import Portrait, Trait
 from pci_bridge.logic.knowledge import KnowledgeBase
 from sp_reasoner.base.bins import NUMBER
 from sp_reasoner.base.files import Source, write_file
