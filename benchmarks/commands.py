@@ -1,54 +1,84 @@
-"""Each command as a whole process and as a call, on small and large inputs; and two cores."""
+"""Each command as a whole process and warm, on small and large inputs; and two cores."""
 
+import io
 import random
+import shlex
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
-import pci_bridge as api
 from benchmarks.harness import DATA, SPR, Row, duration, seconds, whole_process
-from sp_reasoner import align
+from pci_bridge.cli.app import COMMANDS, app
+
+# For each command a bundled input, then larger ones. Some read what an earlier one wrote.
+RUNS = """
+--version
+examples
+align smoke smoke
+align telescope "i saw the man with the telescope"
+align {tmp}/10000-cases.sp "sign1 sign2" --cases
+align {data}/spelling/words.txt recieve --format words
+maxent misanthrope
+maxent misanthrope --domain Person=1000
+check elephant-keeper
+check misanthrope --domain Person=1000
+ground misanthrope
+ground misanthrope --domain Person=100
+uniform misanthrope
+uniform misanthrope --domain Person=30
+bayes toothache
+bayes {data}/networks/pigs.bif
+learn words unspaced
+learn words {data}/text/br-text.txt --symbols letters
+generate telescope
+generate {data}/languages/agree.pcfg --count 1000 --out {tmp}/sentences.txt
+learn grammar john-and-mary
+learn grammar {tmp}/sentences.txt
+learn patterns tic-tac-toe
+learn patterns {data}/tables/mushroom.csv --target class --out {tmp}/mushroom.sp
+predict tic-tac-toe tic-tac-toe --target x-wins
+predict {tmp}/mushroom.sp {data}/tables/mushroom.csv --target class
+evaluate tic-tac-toe --target x-wins
+evaluate {data}/tables/mushroom.csv --target class
+compare
+compare {tmp}/10000-cases.sp --ask cause1 --given sign1
+compare {tmp}/100000-cases.sp --ask cause1 --given sign1
+compare {data}/tables/mushroom.csv --ask class=p --given odor=n
+compare {data}/networks/alarm.bif --ask HYPOVOLEMIA --given BP=LOW
+compare {data}/networks/hepar2.bif --ask Cirrhosis=compensate --given fatigue=present
+convert toothache {tmp}/toothache.rcl
+convert {data}/networks/pigs.bif {tmp}/pigs.rcl
+convert {data}/networks/alarm.bif {tmp}/alarm.sp
+reproduce
+""".strip().splitlines()
 
 
 def run() -> Iterator[Row]:
+    assert all(any(line.startswith(each) for line in RUNS) for each in COMMANDS)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for command, call in _commands(folder):
-            elapsed, peak = min(whole_process(SPR, *command.split()) for _ in range(2))
-            shown = command.replace(f"{folder}/", "").replace(f"{DATA}/", "")
-            ours = f"{duration(elapsed)}, {peak:.2f} GB; the call {duration(seconds(call, 2))}"
-            yield Row(f"`spr {shown}`", ours)
+        for count in 10_000, 100_000:
+            _cases(folder, count)
+        for line in RUNS:
+            yield _timed(line, folder)
         yield from _two_cores(folder)
 
 
-def _commands(folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
-    yield "examples", api.examples
-    yield "align smoke smoke", partial(align, "smoke", "smoke")
-    yield "maxent misanthrope", partial(api.ask, "misanthrope")
-    yield "check elephant-keeper", partial(api.check, "elephant-keeper")
-    yield "ground misanthrope", partial(api.ground, "misanthrope")
-    yield "uniform misanthrope", partial(api.uniform, "misanthrope")
-    yield "bayes toothache", partial(api.infer, "toothache")
-    yield "evaluate tic-tac-toe --target x-wins", partial(api.evaluate, "tic-tac-toe", "x-wins")
-    yield "compare", api.compare
-    yield "reproduce", api.reproduce
-    questions = [
-        (_cases(folder, 10_000), "cause1", "sign1"),
-        (_cases(folder, 100_000), "cause1", "sign1"),
-        (DATA / "tables" / "mushroom.csv", "class=p", "odor=n"),
-        (DATA / "networks" / "alarm.bif", "HYPOVOLEMIA", "BP=LOW"),
-        (DATA / "networks" / "hepar2.bif", "Cirrhosis=compensate", "fatigue=present"),
-    ]
-    for path, asked, given in questions:
-        command = f"compare {path} --ask {asked} --given {given}"
-        yield command, partial(api.compare, path, asked, given)
-    for source, output in ("pigs.bif", "pigs.rcl"), ("alarm.bif", "alarm.sp"):
-        paths = DATA / "networks" / source, folder / output
-        yield f"convert {paths[0]} {paths[1]}", partial(api.convert, *paths)
+def _timed(line: str, folder: Path) -> Row:
+    """From start to finish; and the same work in a process that has imported everything."""
+    arguments = [each.format(tmp=folder, data=DATA) for each in shlex.split(line)]
+    elapsed, peak = whole_process(SPR, *arguments)
+    repeats = 2 if elapsed < 1 else 1
+    elapsed = min(elapsed, *(whole_process(SPR, *arguments)[0] for _ in range(repeats)))
+    with redirect_stdout(io.StringIO()):
+        warm = seconds(partial(app, arguments, standalone_mode=False), repeats)
+    shown = line.replace("{tmp}/", "").replace("{data}/", "")
+    return Row(f"`spr {shown}`", f"{duration(elapsed)}, {peak:.2f} GB; warm {duration(warm)}")
 
 
-def _cases(folder: Path, count: int) -> Path:
+def _cases(folder: Path, count: int) -> None:
     """Cases with an ID, one of 50 causes and three of 200 signs."""
     draw, path = random.Random(count), folder / f"{count}-cases.sp"
     lines = (
@@ -57,7 +87,6 @@ def _cases(folder: Path, count: int) -> Path:
         for case in range(count)
     )
     path.write_text("\n".join(lines))
-    return path
 
 
 def _two_cores(folder: Path) -> Iterator[Row]:
