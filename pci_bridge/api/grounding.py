@@ -9,6 +9,7 @@ from pci_bridge.logic.grounding import count_instances, instances, split
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
 from pci_bridge.maxent.answering import gravest, under_each
 from pci_bridge.maxent.engine import Model, maximise_entropy
+from pci_bridge.maxent.results.answers import digits_within
 from pci_bridge.maxent.results.instances import Grounded, Instances, Uniform
 from pci_bridge.maxent.uniformity import make_uniform
 from sp_reasoner.base.limits import MEMORY_GB, require_memory
@@ -51,7 +52,8 @@ def ground(
         raise gravest(failures.values())
     grounded = tuple(_grounded(each, base, models, classes) for each in base.conditionals)
     semantics = tuple(model.semantics for model in models)
-    return Instances(grounded, semantics, classes, failures, base.left_out)
+    digits = digits_within(model.tolerance for model in models)
+    return Instances(grounded, semantics, classes, failures, base.left_out, digits)
 
 
 def _grounded(

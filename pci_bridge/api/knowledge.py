@@ -1,17 +1,25 @@
-"""Knowledge bases from files, from text and from plain values."""
+"""Knowledge bases from files, from text and from plain values; and what is asked of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TypeAlias
+
+from attrs import evolve
 
 from pci_bridge.formats import rcl
 from pci_bridge.formats.rcl_writer import write_knowledge
-from pci_bridge.logic.knowledge import KnowledgeBase, Stated
+from pci_bridge.logic.evidence import Fact
+from pci_bridge.logic.knowledge import KnowledgeBase, Query, Stated, every_atom
 from pci_bridge.logic.signature import Predicate, Signature, Sort
+from sp_reasoner.base.errors import InputError, Place
 from sp_reasoner.base.files import Source, locate, read_text
 from sp_reasoner.base.text import Text
 
 Knowledge: TypeAlias = KnowledgeBase | Source
 """A knowledge base, its path, or the name of a bundled one."""
+Queries: TypeAlias = str | Query | Iterable[str | Query]
+Given: TypeAlias = str | Iterable[str]
+Updates: TypeAlias = Knowledge | list[Knowledge] | tuple[Knowledge, ...] | None
 
 
 def load_knowledge(
@@ -90,3 +98,64 @@ def build_knowledge(
     names = {atom.predicate: None for rule in rules for atom in rule.atoms}
     inferred = Signature(predicates=map(Predicate, names), inferred=True)
     return KnowledgeBase(signature or inferred, rules)
+
+
+def read_stages(
+    knowledge: Knowledge,
+    domain: Mapping[str, int] | None,
+    blocks: Sequence[str],
+    update: Updates,
+    encoding: str,
+) -> list[KnowledgeBase]:
+    """The knowledge base and its updates, over one signature. An update may be a block's name."""
+    first = load_knowledge(knowledge, blocks=blocks, domain=domain, encoding=encoding)
+    stages = [first]
+    for source in update if isinstance(update, list | tuple) else [update] if update else []:
+        signature = stages[-1].signature
+        if isinstance(source, str) and source in first.left_out:
+            stated = [each for each in first.choose([source]).conditionals if each.block == source]
+            stages[0] = evolve(stages[0], unused=[e for e in stages[0].unused if e.block != source])
+            stages.append(KnowledgeBase(signature, stated))
+        else:
+            stage = load_knowledge(source, inherited=signature, encoding=encoding)
+            stages.append(evolve(stage, signature=_joined(signature, stage.signature)))
+    return [evolve(stage, signature=stages[-1].signature) for stage in stages]
+
+
+def _joined(old: Signature, new: Signature) -> Signature:
+    """An update may bring new names, but not change what an old one means."""
+    for each in new.predicates:
+        if old.predicates_by_name.get(each.name, each) != each:
+            raise InputError(f"the update declares {each.name!r} differently", "make them agree")
+    sorts = {**new.sorts_by_name, **old.sorts_by_name}
+    predicates = {**old.predicates_by_name, **new.predicates_by_name}
+    return Signature(sorts.values(), predicates.values(), old.inferred and new.inferred)
+
+
+def read_queries(queries: Queries, stages: Sequence[KnowledgeBase]) -> list[tuple[str, Query]]:
+    """Each query, with the text that its answer carries. By default the files', or every atom."""
+    signature = stages[-1].signature
+    asked = [queries] if isinstance(queries, str | Query) else list(queries)
+    asked = asked or list(dict.fromkeys(query for stage in stages for query in stage.queries))
+    labelled: list[tuple[str, Query]] = []
+    for number, each in enumerate(asked or every_atom(signature), 1):
+        if isinstance(each, str):
+            labelled += rcl.parse_queries(Text(each, f"<query {number}>"), signature).items()
+        else:
+            labelled.append((str(each), each))
+    return labelled
+
+
+def read_facts(
+    given: Given, evidence: Source | None, signature: Signature, encoding: str
+) -> tuple[Fact, ...]:
+    """The formulas that are given, then the facts of a file."""
+    facts = []
+    for number, each in enumerate([given] if isinstance(given, str) else given, 1):
+        text = Text(each, f"<given {number}>")
+        facts.append(Fact(rcl.parse_formula(text, signature), Place(text.source)))
+    if evidence is not None:
+        if not (read := rcl.parse_facts(read_text(Path(evidence), encoding), signature)):
+            raise InputError(f"{evidence} holds no facts", "write one on each line, as in !rain")
+        facts += read
+    return tuple(facts)

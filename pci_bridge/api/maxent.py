@@ -5,30 +5,37 @@ from concurrent.futures import Executor
 from functools import cache, partial
 from typing import Literal, TypeAlias
 
-from attrs import evolve, frozen
+from attrs import evolve
 
-from pci_bridge.api.knowledge import Knowledge, load_knowledge
-from pci_bridge.formats.rcl import parse_query
-from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
-from pci_bridge.logic.signature import Signature
-from pci_bridge.maxent.answering import Failure, answer, every_atom, gravest, under_each
+from pci_bridge.api.knowledge import (
+    Given,
+    Knowledge,
+    Queries,
+    Updates,
+    load_knowledge,
+    read_facts,
+    read_queries,
+    read_stages,
+)
+from pci_bridge.api.patterns import as_knowledge
+from pci_bridge.logic.knowledge import Query, Semantics
+from pci_bridge.maxent.answering import Failure, gravest, under_each
+from pci_bridge.maxent.backends.sampling.settings import Sampling
 from pci_bridge.maxent.consistency.conflict import Conflict, Conflicting
 from pci_bridge.maxent.consistency.repair import Culprit, culprits
-from pci_bridge.maxent.engine import Model, maximise_entropy
-from pci_bridge.maxent.explanation import explain as explain_model
-from pci_bridge.maxent.explanation import impossible_instances
+from pci_bridge.maxent.engine import Model
+from pci_bridge.maxent.job import Job, at_sizes
 from pci_bridge.maxent.results.answers import Answers
 from pci_bridge.maxent.results.domain_sweep import DomainSweep
 from pci_bridge.maxent.results.verdict import Verdict
 from pci_bridge.maxent.solver import Problem
 from sp_reasoner.base.errors import InputError, did_you_mean
+from sp_reasoner.base.files import Source
 from sp_reasoner.base.jobs import Progress, run_jobs
 from sp_reasoner.base.limits import MEMORY_GB
-from sp_reasoner.base.text import Text, tidy
+from sp_reasoner.corpus import Corpus
 
 SemanticsChoice: TypeAlias = Literal["grounding", "aggregating", "both"]
-Queries: TypeAlias = str | Query | Iterable[str | Query]
-Updates: TypeAlias = Knowledge | list[Knowledge] | tuple[Knowledge, ...] | None
 
 _CHOICES: Mapping[str, tuple[Semantics, ...]] = {
     "grounding": ("grounding",),
@@ -38,14 +45,21 @@ _CHOICES: Mapping[str, tuple[Semantics, ...]] = {
 
 
 def fit(
-    knowledge: Knowledge,
+    knowledge: Knowledge | Corpus,
     semantics: Semantics = "aggregating",
     *,
     domain: Mapping[str, int] | None = None,
     blocks: Sequence[str] = (),
     update: Updates = None,
+    approximate: bool = False,
+    seed: int = 0,
+    jobs: int = 1,
+    occasions: float | None = None,
+    unordered: bool = False,
+    cases: bool = False,
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,
+    progress: Progress | None = None,
 ) -> Model:
     """The maximum-entropy model, moved to each `update` in turn by minimum relative entropy.
 
@@ -56,23 +70,40 @@ def fit(
     """
     if len(_chosen(semantics)) > 1:
         raise InputError("a model has one semantics", "choose grounding or aggregating")
-    return _fit(_stages(knowledge, domain, blocks, update, encoding), memory_gb, semantics)
+    read = as_knowledge(
+        knowledge, occasions=occasions, unordered=unordered, cases=cases, encoding=encoding
+    )
+    stages = read_stages(read.model, domain, blocks, update, encoding)
+    sampling = Sampling(seed, jobs) if approximate else None
+    return Job(stages, memory_gb=memory_gb, sampling=sampling, progress=progress).fit(semantics)
 
 
 def ask(
-    knowledge: Knowledge | Model,
+    knowledge: Knowledge | Corpus | Model,
     queries: Queries = (),
     semantics: SemanticsChoice = "both",
     *,
+    given: Given = (),
+    evidence: Source | None = None,
     domain: Mapping[str, int] | None = None,
     blocks: Sequence[str] = (),
     update: Updates = None,
     bounds: bool = False,
     explain: bool = False,
+    approximate: bool = False,
+    seed: int = 0,
+    jobs: int = 1,
+    occasions: float | None = None,
+    unordered: bool = False,
+    cases: bool = False,
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,
+    progress: Progress | None = None,
 ) -> Answers:
     """Answer queries: by default the file's own or, if it has none, one for each predicate.
+
+    Every answer is conditional on the formulas `given`, and on the facts of an `evidence` file.
+    With `approximate`, the answers are sampled, and have standard errors.
 
     A semantics with no model is reported beside the other's answers. If neither has one, the
     reason is raised as in `fit`. A fitted model answers as it is, under its own semantics.
@@ -80,25 +111,41 @@ def ask(
     >>> [round(each.probability, 4) for each in ask("misanthrope", "likes(b,c)").answers]
     [0.587, 0.6422]
     """
+    asked = [queries] if isinstance(queries, str | Query) else list(queries)
+    given = [given] if isinstance(given, str) else list(given)
     if isinstance(knowledge, Model):
-        if domain or blocks or update or knowledge.semantics not in _chosen(semantics):
+        changed = domain or blocks or update or approximate or occasions or unordered or cases
+        if changed or knowledge.semantics not in _chosen(semantics):
             raise InputError("the model is already fitted", "give these options to fit()")
-        job = _Job((knowledge.knowledge,), _read(queries, [knowledge.knowledge]), bounds, explain)
-        return job.answers({knowledge.semantics: knowledge})
-    stages = _stages(knowledge, domain, blocks, update, encoding)
-    job = _Job(stages, _read(queries, stages), bounds, explain, _chosen(semantics), memory_gb)
-    answers = job.run()
+        stages = [knowledge.knowledge]
+        facts = read_facts(given, evidence, stages[0].signature, encoding)
+        job = Job(stages, read_queries(asked, stages), facts, bounds, explain)
+        return job.answers({knowledge.semantics: knowledge.given(*facts)})
+    named = [*asked, *given] if asked and not (explain or update or evidence) else ()
+    read = as_knowledge(
+        knowledge, named, occasions=occasions, unordered=unordered, cases=cases, encoding=encoding
+    )
+    stages = read_stages(read.model, domain, blocks, update, encoding)
+    facts = read_facts(given, evidence, stages[-1].signature, encoding)
+    sampling = Sampling(seed, jobs) if approximate else None
+    job = Job(
+        stages, read_queries(asked, stages), facts, bounds, explain, memory_gb, sampling, progress
+    )
+    answers = evolve(job.run(_chosen(semantics)), assumptions=tuple(read.assumptions))
     if not answers.methods:
         raise gravest(answers.failures.values())
     return answers
 
 
 def check(
-    knowledge: Knowledge,
+    knowledge: Knowledge | Corpus,
     semantics: SemanticsChoice = "both",
     *,
     domain: Mapping[str, int] | None = None,
     blocks: Sequence[str] = (),
+    occasions: float | None = None,
+    unordered: bool = False,
+    cases: bool = False,
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,
     progress: Progress | None = None,
@@ -110,8 +157,12 @@ def check(
     >>> check("misanthrope").consistent
     True
     """
-    base = load_knowledge(knowledge, blocks=blocks, domain=domain, encoding=encoding)
-    outcomes = under_each(_chosen(semantics), [base], partial(_fit, [base], memory_gb), memory_gb)
+    read = as_knowledge(
+        knowledge, occasions=occasions, unordered=unordered, cases=cases, encoding=encoding
+    )
+    base = load_knowledge(read.model, blocks=blocks, domain=domain, encoding=encoding)
+    job = Job([base], memory_gb=memory_gb, progress=progress)
+    outcomes = under_each(_chosen(semantics), [base], job.fit, memory_gb)
     failed = [each for each in outcomes.values() if not isinstance(each, Model)]
     if len(failed) == len(outcomes) and not isinstance(reason := gravest(failed), Conflicting):
         raise reason
@@ -130,7 +181,7 @@ def check(
             conflicts[under] = members(evolve(outcome.conflicts[0], semantics=judged_as))
         else:
             failures[under] = outcome
-    return Verdict(conflicts, failures, base.left_out)
+    return Verdict(conflicts, failures, base.left_out, tuple(read.assumptions))
 
 
 def sweep_domain(
@@ -140,10 +191,14 @@ def sweep_domain(
     queries: Queries = (),
     semantics: SemanticsChoice = "both",
     *,
+    given: Given = (),
+    evidence: Source | None = None,
     domain: Mapping[str, int] | None = None,
     blocks: Sequence[str] = (),
     update: Updates = None,
     bounds: bool = False,
+    approximate: bool = False,
+    seed: int = 0,
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,
     jobs: int | None = None,
@@ -159,107 +214,14 @@ def sweep_domain(
     ordered = sorted({int(size) for size in sizes})
     if not ordered:
         raise InputError(f"there are no sizes for {sort}", "give at least one")
-    stages = _stages(knowledge, {**(domain or {}), sort: ordered[0]}, blocks, update, encoding)
-    job = _Job(stages, _read(queries, stages), bounds, False, _chosen(semantics), memory_gb)
-    domains = [{sort: size} for size in ordered]
-    found = run_jobs(_at_sizes, job, domains, jobs=jobs, executor=executor, progress=progress)
+    stages = read_stages(knowledge, {**(domain or {}), sort: ordered[0]}, blocks, update, encoding)
+    facts = read_facts(given, evidence, stages[-1].signature, encoding)
+    sampling, under = Sampling(seed) if approximate else None, _chosen(semantics)
+    job = Job(stages, read_queries(queries, stages), facts, bounds, False, memory_gb, sampling)
+    work, domains = partial(at_sizes, under), [{sort: size} for size in ordered]
+    found = run_jobs(work, job, domains, jobs=jobs, executor=executor, progress=progress)
     texts = tuple(text for text, _ in job.queries)
-    return DomainSweep(sort, texts, job.semantics, dict(zip(ordered, found, strict=True)))
-
-
-@frozen
-class _Job:
-    """A knowledge base, its updates, and what is asked of them."""
-
-    stages: Sequence[KnowledgeBase]
-    queries: Sequence[tuple[str, Query]]
-    bounds: bool
-    explain: bool
-    semantics: tuple[Semantics, ...] = ()
-    memory_gb: float = MEMORY_GB
-
-    def run(self) -> Answers:
-        fitting = partial(_fit, self.stages, self.memory_gb)
-        return self.answers(under_each(self.semantics, self.stages, fitting, self.memory_gb))
-
-    def answers(self, outcomes: Mapping[Semantics, Model | Failure]) -> Answers:
-        models = {under: each for under, each in outcomes.items() if isinstance(each, Model)}
-        propositional = not self.stages[-1].signature.sorts
-        answers = []
-        for text, query in self.queries:
-            for at, (under, model) in enumerate(models.items()):
-                if at == 0 or not propositional:
-                    found = answer(model, query, text, self.bounds)
-                answers.append(evolve(found, semantics=under))
-        return Answers(
-            tuple(answers),
-            {under: model.method for under, model in models.items()},
-            {under: each for under, each in outcomes.items() if not isinstance(each, Model)},
-            {under: tuple(impossible_instances(model)) for under, model in models.items()},
-            tuple(map(explain_model, models.values())) if self.explain else (),
-            self.bounds,
-            propositional,
-            self.stages[0].left_out,
-        )
-
-
-def _at_sizes(job: _Job, domains: Sequence[Mapping[str, int]]) -> list[Answers]:
-    return [
-        evolve(job, stages=[stage.resized(domain) for stage in job.stages]).run()
-        for domain in domains
-    ]
-
-
-def _fit(stages: Sequence[KnowledgeBase], memory_gb: float, semantics: Semantics) -> Model:
-    model = maximise_entropy(stages[0], semantics, memory_gb)
-    for stage in stages[1:]:
-        model = model.updated(stage)
-    return model
-
-
-def _stages(
-    knowledge: Knowledge,
-    domain: Mapping[str, int] | None,
-    blocks: Sequence[str],
-    update: Updates,
-    encoding: str,
-) -> list[KnowledgeBase]:
-    """The knowledge base and its updates, over one signature. An update may be a block's name."""
-    first = load_knowledge(knowledge, blocks=blocks, domain=domain, encoding=encoding)
-    stages = [first]
-    for source in update if isinstance(update, list | tuple) else [update] if update else []:
-        signature = stages[-1].signature
-        if isinstance(source, str) and source in first.left_out:
-            stated = [each for each in first.choose([source]).conditionals if each.block == source]
-            stages[0] = evolve(stages[0], unused=[e for e in stages[0].unused if e.block != source])
-            stages.append(KnowledgeBase(signature, stated))
-        else:
-            stage = load_knowledge(source, inherited=signature, encoding=encoding)
-            stages.append(evolve(stage, signature=_joined(signature, stage.signature)))
-    return [evolve(stage, signature=stages[-1].signature) for stage in stages]
-
-
-def _joined(old: Signature, new: Signature) -> Signature:
-    """An update may bring new names, but not change what an old one means."""
-    for each in new.predicates:
-        if old.predicates_by_name.get(each.name, each) != each:
-            raise InputError(f"the update declares {each.name!r} differently", "make them agree")
-    sorts = {**new.sorts_by_name, **old.sorts_by_name}
-    predicates = {**old.predicates_by_name, **new.predicates_by_name}
-    return Signature(sorts.values(), predicates.values(), old.inferred and new.inferred)
-
-
-def _read(queries: Queries, stages: Sequence[KnowledgeBase]) -> list[tuple[str, Query]]:
-    """Each query, with the text that its answer carries."""
-    signature = stages[-1].signature
-    asked = [queries] if isinstance(queries, str | Query) else list(queries)
-    asked = asked or list(dict.fromkeys(query for stage in stages for query in stage.queries))
-    return [
-        (tidy(each).strip(), parse_query(Text(each, f"<query {number}>"), signature))
-        if isinstance(each, str)
-        else (str(each), each)
-        for number, each in enumerate(asked or every_atom(signature), 1)
-    ]
+    return DomainSweep(sort, texts, under, dict(zip(ordered, found, strict=True)))
 
 
 def _chosen(semantics: str) -> tuple[Semantics, ...]:

@@ -6,21 +6,25 @@ from pci_bridge.api.maxent import check
 from pci_bridge.cli.knowledge_options import (
     Blocks,
     Domain,
-    KnowledgeFile,
+    ReadAsKnowledge,
     SemanticsOption,
     parse_domain,
 )
 from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
+from pci_bridge.cli.translation_options import Cases, Occasions, Unordered
 from sp_reasoner.base.errors import Inconsistent
 from sp_reasoner.base.limits import MEMORY_GB
 
 
 def command(
-    knowledge: KnowledgeFile,
+    knowledge: ReadAsKnowledge,
     semantics: SemanticsOption = "both",
     domain: Domain = None,
     blocks: Blocks = None,
+    occasions: Occasions = None,
+    unordered: Unordered = False,
+    cases: Cases = False,
     as_json: AsJson = False,
     out: Out = None,
     encoding: Encoding = "utf-8",
@@ -35,12 +39,15 @@ def command(
     Example:
       spr check elephant-keeper
     """
-    with progress_bar("ranges") as progress:
+    with progress_bar("checking") as progress:
         verdict = check(
             knowledge,
             semantics,
             domain=parse_domain(domain),
             blocks=blocks or (),
+            occasions=occasions,
+            unordered=unordered,
+            cases=cases,
             encoding=encoding,
             memory_gb=memory,
             progress=progress,

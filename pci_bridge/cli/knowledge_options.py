@@ -12,6 +12,13 @@ from sp_reasoner.base.text import tidy
 KnowledgeFile = Annotated[
     str, Argument(metavar="KB", help="A .rcl, .cl, .rpcl or .pcl file, or a bundled name.")
 ]
+ReadAsKnowledge = Annotated[
+    str,
+    Argument(
+        metavar="KB",
+        help="A .rcl, .cl, .rpcl or .pcl file, a pattern file, a scenario, or a bundled name.",
+    ),
+]
 SemanticsOption = Annotated[
     Literal["grounding", "aggregating", "both"],
     Option("--semantics", help="How a conditional with variables is read."),

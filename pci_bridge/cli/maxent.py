@@ -1,26 +1,40 @@
 """`spr maxent`."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
 from pci_bridge.api.maxent import ask, sweep_domain
+from pci_bridge.api.patterns import as_knowledge
 from pci_bridge.cli.knowledge_options import (
     Blocks,
     Domain,
-    KnowledgeFile,
+    ReadAsKnowledge,
     SemanticsOption,
     parse_domain_sweep,
 )
-from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out
+from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out, Seed
 from pci_bridge.cli.output import progress_bar, report
+from pci_bridge.cli.translation_options import Cases, Occasions, Unordered
 from sp_reasoner.base.errors import Inconsistent, InputError, ReasonerError
 from sp_reasoner.base.limits import MEMORY_GB
 
 Queries = Annotated[
     list[str] | None,
     Option("--query", "-q", metavar="Q", help="Ask (B|A). By default, the file's own queries."),
+]
+Given = Annotated[
+    list[str] | None,
+    Option("--given", metavar="FORMULA", help="A fact that every query is conditional on."),
+]
+Evidence = Annotated[
+    Path | None,
+    Option("--evidence", metavar="FILE", help="A file of such facts, one on each line."),
+]
+Approximate = Annotated[
+    bool, Option("--approximate", help="Fit and answer by sampling, with standard errors.")
 ]
 Updates = Annotated[
     list[str] | None,
@@ -39,15 +53,22 @@ Explain = Annotated[
 
 
 def command(
-    knowledge: KnowledgeFile,
+    knowledge: ReadAsKnowledge,
     query: Queries = None,
+    given: Given = None,
+    evidence: Evidence = None,
     semantics: SemanticsOption = "both",
     domain: Domain = None,
     blocks: Blocks = None,
     update: Updates = None,
     bounds: Bounds = False,
     explain: Explain = False,
+    approximate: Approximate = False,
+    seed: Seed = 0,
     jobs: Jobs = 1,
+    occasions: Occasions = None,
+    unordered: Unordered = False,
+    cases: Cases = False,
     as_json: AsJson = False,
     out: Out = None,
     encoding: Encoding = "utf-8",
@@ -62,41 +83,45 @@ def command(
     Examples:
       spr maxent misanthrope --query '(likes(b,c))' --bounds
       spr maxent misanthrope --query '(likes(U,V))' --domain Person=1000
+      spr maxent cold --query 'cold(anna)' --given 'cold(bob)' --domain Person=1000
+      spr maxent explaining-away --occasions 100000 -q 'burglary | phone_alarm_call'
       spr maxent misanthrope --query '(likes(b,c))' --domain Person=3..1000 --out sizes.csv
     """
     fixed, swept = parse_domain_sweep(domain)
-    inputs = [knowledge, *(update or ())]
+    inputs = [knowledge, *(update or ()), *filter(None, [evidence])]
+    shared: dict[str, Any] = {
+        "given": given or (),
+        "evidence": evidence,
+        "domain": fixed,
+        "blocks": blocks or (),
+        "update": [*(update or ())],
+        "bounds": bounds,
+        "approximate": approximate,
+        "seed": seed,
+        "jobs": jobs,
+        "encoding": encoding,
+        "memory_gb": memory,
+    }
+    reading: dict[str, Any] = {"occasions": occasions, "unordered": unordered, "cases": cases}
     if not swept:
-        answers = ask(
-            knowledge,
-            query or (),
-            semantics,
-            domain=fixed,
-            blocks=blocks or (),
-            update=[*(update or ())],
-            bounds=bounds,
-            explain=explain,
-            encoding=encoding,
-            memory_gb=memory,
-        )
+        with progress_bar("sampling" if approximate else "fitting") as progress:
+            answers = ask(
+                knowledge,
+                query or (),
+                semantics,
+                explain=explain,
+                progress=progress,
+                **shared,
+                **reading,
+            )
         report(answers, as_json, out, inputs)
         raise Exit(_exit_code(answers.failures.values(), answered=True))
     if explain:
         raise InputError("--explain needs one model", "give --domain one size")
+    base = as_knowledge(knowledge, encoding=encoding, **reading).model
     with progress_bar("domain sizes") as progress:
         sweep = sweep_domain(
-            knowledge,
-            *swept.popitem(),
-            query or (),
-            semantics,
-            domain=fixed,
-            blocks=blocks or (),
-            update=[*(update or ())],
-            bounds=bounds,
-            encoding=encoding,
-            memory_gb=memory,
-            jobs=jobs,
-            progress=progress,
+            base, *swept.popitem(), query or (), semantics, progress=progress, **shared
         )
     report(sweep, as_json, out, inputs)
     raise Exit(_exit_code(sweep.failures, any(each.methods for each in sweep.by_size.values())))

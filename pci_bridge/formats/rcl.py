@@ -1,4 +1,4 @@
-"""Reads knowledge bases (.rcl, .cl, .rpcl and .pcl), queries and formulas.
+"""Reads knowledge bases (.rcl, .cl, .rpcl and .pcl), queries, formulas and facts.
 
 file        = ["signature" {sort | predicate}] ["conditionals"] {sort | "type(" predicate ")"}
               {conditional | name "{" {conditional} "}"}
@@ -13,9 +13,12 @@ from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache
 
+from attrs import evolve
+
 from pci_bridge.formats.rcl_formulas import FormulaReader
 from pci_bridge.formats.rcl_signature import SignatureReader
 from pci_bridge.formats.rcl_syntax import END, Tokens
+from pci_bridge.logic.evidence import Fact
 from pci_bridge.logic.formulas import TRUE, Formula
 from pci_bridge.logic.knowledge import Conditional, Interval, KnowledgeBase, Query, exact_interval
 from pci_bridge.logic.signature import Predicate, Signature
@@ -27,6 +30,7 @@ _NUMBER = r"\s*([-+]?(?:\d{1,400}\.?\d{0,400}|\.\d{1,400})(?:[eE][-+]?\d{1,3})?)
 _RATIO = re.compile(rf"{_NUMBER}(?:/{_NUMBER})?")
 _ONE_END = re.compile(r"\s*(?:(?P<least>>=|≥|⩾)|<=|≤|⩽)(?P<end>.*)", re.DOTALL)
 _DECIMAL_COMMA = re.compile(r"\s*\d,\d+(?:[eE]-?\d+)?\s*")
+_FULL_STOP = re.compile(r"[.,]+(?=\s*(?:(?:[#%]|//)[^\"']*)?$)")
 _BARS = ("|", "\N{DIVIDES}")
 _OPENINGS = ("(", "⟨")
 
@@ -50,29 +54,69 @@ def parse_knowledge(text: Text, inherited: Signature | None = None) -> Knowledge
     return KnowledgeBase(signature, (), unused=rules).choose()
 
 
-def parse_query(text: Text, signature: Signature | None) -> Query:
+def parse_query(text: Text, signature: Signature | None, *, observed: bool = False) -> Query:
     """One query, with or without its outer brackets. Without a signature, any name is Boolean."""
     with _reading(text) as tokens:
-        reader = FormulaReader(tokens, signature)
-        bracketed = tokens.skip(("(",))
-        consequent = reader.formula()
-        if bracketed and tokens.skip((")",)):  # they held only the start of the formula
-            bracketed, consequent = False, reader.formula(start=consequent)
-        antecedent = _premise(reader, bracketed)
-        restriction = _restriction(reader)
-        if tokens.next.startswith("["):
-            raise tokens.unexpected("a query has no probability, so leave it out")
-        tokens.expect(END, "expected a connective, or nothing more")
-    return Query(consequent, antecedent, restriction=restriction, place=Place(text.source))
+        return _queries(FormulaReader(tokens, signature), observed, whole=False)[0]
+
+
+def parse_queries(text: Text, signature: Signature) -> dict[str, Query]:
+    """One query, or one for each value of a variable that it asks about, under their labels."""
+    with _reading(text) as tokens:
+        queries = _queries(reader := FormulaReader(tokens, signature), observed=False, whole=True)
+    if len(queries) == 1 and not reader.compared:
+        return {text.content.strip(): queries[0]}
+    return {str(each): each for each in queries}
+
+
+def _queries(reader: FormulaReader, observed: bool, whole: bool) -> list[Query]:
+    tokens = reader.tokens
+    bracketed = tokens.skip(("(",))
+    consequent = reader.formula(observed=observed)
+    if bracketed and tokens.skip((")",)):  # they held only the start of the formula
+        bracketed, consequent = False, reader.formula(start=consequent, observed=observed)
+    antecedent = _premise(reader, bracketed, observed=True)
+    consequents, restriction = reader.alternatives(consequent, whole), _restriction(reader)
+    if tokens.next.startswith("["):
+        raise tokens.unexpected("a query has no probability, so leave it out")
+    tokens.expect(END, "expected a connective, or nothing more")
+    place = Place(tokens.text.source)
+    return [Query(each, antecedent, restriction=restriction, place=place) for each in consequents]
 
 
 def parse_formula(text: Text, signature: Signature) -> Formula:
     """One ground formula."""
-    query = parse_query(text, signature)
+    query = parse_query(text, signature, observed=True)
     if query.antecedent != TRUE or query.restriction != TRUE or query.variables:
         hint = "leave out any premise, restriction or variable; 'or' is written ';'"
         raise InputError(f"{query} is not a plain formula", hint, query.place)
     return query.consequent
+
+
+def parse_facts(text: Text, signature: Signature) -> list[Fact]:
+    """Evidence: a ground formula on each line, which may end in a full stop or a comma."""
+    facts = []
+    for number, line in enumerate(text.content.split("\n"), 1):
+        place = Place(text.source, number)
+        try:
+            with _reading(Text(_FULL_STOP.sub("", line), text.source)) as tokens:
+                if tokens.next != END:
+                    facts.append(Fact(_fact(FormulaReader(tokens, signature)), place))
+        except ReasonerError as error:
+            column = error.place.column if error.place else 1
+            raise type(error)(error.problem, error.hint, evolve(place, column=column)) from None
+    return facts
+
+
+def _fact(reader: FormulaReader) -> Formula:
+    (formula,) = reader.alternatives(reader.formula(observed=True), asked=False)
+    for name in reader.variables:
+        hint = "a fact is about individuals that the signature declares, and has no variables"
+        raise InputError(f"unknown constant {name!r}", hint, Place(reader.tokens.text.source))
+    if reader.tokens.next.startswith("["):
+        raise reader.tokens.unexpected("a fact is certain; give a probability with --update")
+    reader.tokens.expect(END, "expected a connective, or the next fact on a new line")
+    return formula
 
 
 @contextmanager
@@ -140,18 +184,20 @@ def _what_was_meant(tokens: Tokens) -> str:
 def _block(reader: FormulaReader, name: str) -> Iterator[Query]:
     while True:
         if reader.tokens.next in _OPENINGS:
-            yield _rule(reader, name)
+            yield from _rule(reader, name)
         elif not reader.tokens.skip((",",)):
             return
 
 
-def _rule(reader: FormulaReader, block: str) -> Query:
+def _rule(reader: FormulaReader, block: str) -> list[Query]:
+    """A conditional, a query, or a query for each value of a variable."""
     tokens = reader.tokens
     as_in_the_paper, place = tokens.take() == "⟨", tokens.place()
     if as_in_the_paper:
         tokens.expect("(", "write ⟨(likes(X,Y))[0.9], X ≠ Y⟩ or (likes(X,Y))[0.9] <X != Y>")
     reader.variables.clear()
     consequent, antecedent = reader.formula(), _premise(reader, bracketed=True)
+    consequents = reader.alternatives(consequent, asked=not tokens.next.startswith("["))
     probability = _probability(tokens.take()) if tokens.next.startswith("[") else None
     if as_in_the_paper:
         restriction = reader.restriction() if tokens.skip((",",)) else TRUE
@@ -159,17 +205,22 @@ def _rule(reader: FormulaReader, block: str) -> Query:
     else:
         restriction = _restriction(reader)
     if probability is None:
-        return Query(consequent, antecedent, restriction=restriction, place=place, block=block)
-    return Conditional(
-        consequent, antecedent, probability, restriction=restriction, place=place, block=block
-    )
+        return [
+            Query(each, antecedent, restriction=restriction, place=place, block=block)
+            for each in consequents
+        ]
+    return [
+        Conditional(
+            consequent, antecedent, probability, restriction=restriction, place=place, block=block
+        )
+    ]
 
 
-def _premise(reader: FormulaReader, bracketed: bool) -> Formula:
+def _premise(reader: FormulaReader, bracketed: bool, observed: bool = False) -> Formula:
     """What follows a consequent, up to and with the closing bracket."""
     tokens = reader.tokens
     has_premise = tokens.skip(_BARS)
-    antecedent = reader.formula() if has_premise else TRUE
+    antecedent = reader.formula(observed=observed) if has_premise else TRUE
     if tokens.next in _BARS:
         raise tokens.unexpected("a conditional has one '|'; 'or' is written ';'")
     if bracketed:

@@ -12,6 +12,7 @@ from itertools import chain
 
 from attrs import Factory, define
 
+from pci_bridge.formats.comparisons import Comparisons
 from pci_bridge.formats.rcl_syntax import Tokens
 from pci_bridge.logic.formulas import (
     FALSE,
@@ -68,10 +69,27 @@ class FormulaReader:
     signature: Signature | None
     variables: dict[str, Variable] = Factory(dict)
     propositions: dict[str, Atom] = Factory(dict)
+    comparisons: Comparisons = Factory(Comparisons)
+    compared: bool = False
+    """Whether a number has been read as the bins that it stands for."""
+    _bare: list[tuple[Atom, InputError]] = Factory(list)
 
-    def formula(self, start: Formula | None = None) -> Formula:
-        """A consequent or an antecedent, whose first literal may have been read already."""
-        return self._limited(self._statement, start)
+    def formula(self, start: Formula | None = None, *, observed: bool = False) -> Formula:
+        """A consequent or an antecedent, whose first literal may have been read already.
+
+        `alternatives` must follow, since a variable with several values may stand bare in it.
+        """
+        return self.comparisons.settle(self._limited(self._statement, start), observed)
+
+    def alternatives(self, consequent: Formula, asked: bool) -> list[Formula]:
+        """The consequent; or each value of a variable, if that alone is what is `asked` about."""
+        if self._bare:
+            atom, error = self._bare.pop()
+            if self._bare or not asked or atom is not consequent:
+                raise error
+            assert self.signature is not None
+            return [Is(atom, value) for value in self.signature.predicate(atom.predicate).values]
+        return [consequent]
 
     def restriction(self) -> Formula:
         """A restriction on the variables seen so far."""
@@ -133,11 +151,24 @@ class FormulaReader:
         else:
             predicate = self.signature.predicate(name)
             atom = Atom(name, self._arguments(predicate))
+        if predicate.values and (bins := self.comparisons.read(tokens, atom, predicate.values)):
+            self.compared = True
+            return bins
         if tokens.next not in _SAYS_EQUAL:
-            return Is(atom, _true_value(atom, predicate.values)) if predicate.values else atom
+            return self._without_value(atom, predicate.values) if predicate.values else atom
         equal, value = _SAYS_EQUAL[tokens.take()], tokens.name("a value")
         formula = _valued(atom, predicate, value)
         return formula if equal else Not(formula)
+
+    def _without_value(self, atom: Atom, values: tuple[str, ...]) -> Formula:
+        """A bare name says that it is true, where the values are true and false, or yes and no."""
+        spelled = {value.lower(): value for value in values}
+        if len(values) == 2 and set(spelled) in _TRUE_AND_FALSE:
+            return Is(atom, spelled.get("true") or spelled["yes"])
+        problem = f"{atom.predicate!r} has several values"
+        hint = f"name one, as in {Is(atom, values[0])}"
+        self._bare.append((atom, InputError(problem, hint, self.tokens.place())))
+        return atom
 
     def _is_declared(self, name: str) -> bool:
         return self.signature is not None and (
@@ -242,12 +273,3 @@ def _valued(atom: Atom, predicate: Predicate, value: str) -> Formula:
         hint = f"declare its values in the signature, as in {name}{{{value}, other}}"
         raise InputError(f"{name!r} is Boolean, and has no value {value!r}", hint)
     return atom if _TRUTHS[value] == TRUE else Not(atom)
-
-
-def _true_value(atom: Atom, values: tuple[str, ...]) -> str:
-    """The value that a bare name stands for, where the values are true and false, or yes and no."""
-    spelled = {value.lower(): value for value in values}
-    if len(values) != 2 or set(spelled) not in _TRUE_AND_FALSE:
-        hint = f"name one, as in {Is(atom, values[0])}"
-        raise InputError(f"{atom.predicate!r} has several values", hint)
-    return spelled.get("true") or spelled["yes"]

@@ -42,6 +42,11 @@ class Tokens:
         return self._last.start(1)
 
     @property
+    def end(self) -> int:
+        """Where the token last taken ends."""
+        return self._last.end()
+
+    @property
     def after_next(self) -> str:
         return next(_TOKEN.finditer(self.text.content, self._coming.end()))[1]
 

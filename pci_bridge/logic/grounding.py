@@ -49,23 +49,23 @@ def instances(rule: Rule, signature: Signature) -> Iterator[Rule]:
         return
     for values in product(*(signature.sort(each.sort).individuals() for each in variables)):
         binding: Pattern = dict(zip(variables, values, strict=True))
-        if _admits(rule.restriction, binding):
+        if admits(rule.restriction, binding):
             yield rule.bound(binding)
 
 
-def _admits(restriction: Formula, pattern: Pattern) -> bool:
+def admits(restriction: Formula, pattern: Pattern) -> bool:
     """Whether a restriction holds, where different terms are different individuals."""
     match restriction:
         case Equal(left, right):
             return pattern.get(left, left) == pattern.get(right, right)
         case Not(operand):
-            return not _admits(operand, pattern)
+            return not admits(operand, pattern)
         case And(operands):
-            return all(_admits(each, pattern) for each in operands)
+            return all(admits(each, pattern) for each in operands)
         case Or(operands):
-            return any(_admits(each, pattern) for each in operands)
+            return any(admits(each, pattern) for each in operands)
         case Iff(left, right):
-            return _admits(left, pattern) == _admits(right, pattern)
+            return admits(left, pattern) == admits(right, pattern)
     raise TypeError(f"a restriction only compares terms, but holds {restriction}")
 
 
@@ -95,7 +95,7 @@ def split(rule: Rule, signature: Signature, named: Collection[str]) -> list[Part
     return [
         _part(rule, pattern, signature, names)
         for pattern in patterns(rule, signature, named, _stated_unequal(rule.restriction))
-        if _admits(rule.restriction, pattern)
+        if admits(rule.restriction, pattern)
     ]
 
 

@@ -1,9 +1,10 @@
 """Conditionals with instantiation restrictions, and knowledge bases (Definitions 1 to 3)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from itertools import count
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 from attrs import evolve, field, frozen
@@ -13,6 +14,7 @@ from pci_bridge.logic.formulas import (
     Atom,
     Equal,
     Formula,
+    Is,
     Term,
     Variable,
     atoms,
@@ -233,3 +235,17 @@ class KnowledgeBase:
             [each for each in used if not isinstance(each, Conditional)],
             [each for each in items if each.block not in chosen],
         )
+
+
+def every_atom(signature: Signature) -> Iterator[Query]:
+    """A query for each predicate, and for each value of one that is not Boolean."""
+    for predicate in signature.predicates:
+        names = (name for name in _variable_names() if signature.sort_of(name) is None)
+        atom = Atom(predicate.name, tuple(map(Variable, names, predicate.sorts)))
+        formulas: list[Formula] = [Is(atom, value) for value in predicate.values] or [atom]
+        yield from (Query(formula, TRUE) for formula in formulas)
+
+
+def _variable_names() -> Iterator[str]:
+    yield from "XYZ"
+    yield from (f"X{number}" for number in count(4))

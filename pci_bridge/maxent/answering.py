@@ -1,18 +1,17 @@
 """Put queries to a model, under each semantics that has one."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import count
+from contextlib import suppress
 from typing import TypeAlias
 
 from attrs import evolve, frozen
 
-from pci_bridge.logic.classes import equal_classes
-from pci_bridge.logic.formulas import TRUE, Atom, Formula, Is, Variable
+from pci_bridge.logic.classes import Values, equal_classes, equal_groups
+from pci_bridge.logic.grounding import Part, split
 from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
-from pci_bridge.logic.signature import Signature
 from pci_bridge.maxent.backends.backend import Method
 from pci_bridge.maxent.consistency.conflict import Conflicting, cheap_conflict
-from pci_bridge.maxent.engine import Model, aggregated
+from pci_bridge.maxent.engine import Model
 from pci_bridge.maxent.solver import Problem
 from sp_reasoner.base.errors import Inconsistent, NotConverged, TooLarge
 from sp_reasoner.base.limits import MEMORY_GB
@@ -22,13 +21,17 @@ Failure: TypeAlias = Inconsistent | TooLarge | NotConverged
 
 @frozen
 class ClassAnswer:
-    """`size` instances of an open query, which all have the same probability."""
+    """`size` instances of an open query, which all have the same probability.
+
+    Under evidence about individuals, `query` is one of them.
+    """
 
     query: Query
     size: int
     probability: float | None
     lower: float | None = None
     upper: float | None = None
+    standard_error: float | None = None
 
 
 @frozen
@@ -42,24 +45,38 @@ class Answer:
     lower: float | None = None
     upper: float | None = None
     classes: tuple[ClassAnswer, ...] = ()
+    standard_error: float | None = None
+    tolerance: float = 0.0
+    """About how far rounding may have moved an exact answer."""
 
 
 def answer(model: Model, query: Query, text: str, with_bounds: bool) -> Answer:
     """The probability of a query and, if it is open, of its classes."""
-    parts = model.parts(query)
-    log_odds = [model.log_odds(part.instance) for part in parts]
-    probability = aggregated(parts, log_odds)
+    asked, rest = model.assuming(query)
+    parts = asked.parts(rest)
+    (probability, error), *estimates = asked.estimates(parts)
     lower, upper = _interval(model, query, probability) if with_bounds else (None, None)
     classes: tuple[ClassAnswer, ...] = ()
     if query.variables:
         values = [
-            (value := aggregated([part], [odds]),)
-            + (_interval(model, part.instance, value) if with_bounds else ())
-            for part, odds in zip(parts, log_odds, strict=True)
+            (value, *(_interval(asked, part.instance, value) if with_bounds else (None, None)), own)
+            for part, (value, own) in zip(parts, estimates, strict=True)
         ]
-        found = equal_classes(query, model.knowledge.signature, parts, values)
-        classes = tuple(ClassAnswer(each.query, each.size, *each.values) for each in found)
-    return Answer(text, model.semantics, probability, model.method, lower, upper, classes)
+        classes = tuple(_classes(asked, rest, parts, values))
+    figures = probability, model.method, lower, upper, classes, error, model.tolerance
+    return Answer(text, model.semantics, *figures)
+
+
+def _classes(
+    model: Model, query: Query, parts: Sequence[Part[Query]], values: Sequence[Values]
+) -> Iterator[ClassAnswer]:
+    if model.singles_out:
+        for group in equal_groups(values):
+            size = sum(parts[at].size for at in group)
+            yield ClassAnswer(parts[group[0]].instance, size, *values[group[0]])
+    else:
+        for each in equal_classes(query, model.knowledge.signature, parts, values):
+            yield ClassAnswer(each.query, each.size, *each.values)
 
 
 def _interval(
@@ -85,7 +102,7 @@ def under_each(
 
     A model under grounding is one under aggregating, and costs no less. So where aggregating is
     too large, grounding is only searched for a conflict; where it has one, grounding has too.
-    Without individuals one fit serves both.
+    Where no conditional splits, one fit serves both.
     """
 
     def attempt(under: Semantics) -> Model | Failure:
@@ -97,7 +114,7 @@ def under_each(
     if len(semantics) == 1:
         return {semantics[0]: attempt(semantics[0])}
     aggregating = attempt("aggregating")
-    if not any(base.signature.sorts for base in knowledge):
+    if _never_split(knowledge):
         grounding = _relabelled(aggregating, "grounding")
     elif isinstance(aggregating, TooLarge):
         conflict = cheap_conflict(Problem(knowledge[0], "grounding", memory_gb))
@@ -108,6 +125,18 @@ def under_each(
             conflict = evolve(aggregating.conflicts[0], semantics="grounding", minimal=False)
             grounding = Conflicting(conflict)
     return {"grounding": grounding, "aggregating": aggregating}
+
+
+def _never_split(knowledge: Sequence[KnowledgeBase]) -> bool:
+    named = frozenset[str]().union(*(base.named for base in knowledge))
+    with suppress(TooLarge):
+        return all(
+            len(split(each, base.signature, named)) == 1
+            for base in knowledge
+            if base.signature.sorts
+            for each in base.conditionals
+        )
+    return False
 
 
 def gravest(failures: Collection[Failure]) -> Failure:
@@ -126,21 +155,8 @@ def gravest(failures: Collection[Failure]) -> Failure:
 def _relabelled(outcome: Model | Failure, semantics: Semantics) -> Model | Failure:
     match outcome:
         case Model(solution):
-            return Model(evolve(solution, problem=evolve(solution.problem, semantics=semantics)))
+            problem = evolve(solution.problem, semantics=semantics)
+            return evolve(outcome, solution=evolve(solution, problem=problem))
         case Conflicting(conflicts=[conflict]):
             return Conflicting(evolve(conflict, semantics=semantics))
     return outcome
-
-
-def every_atom(signature: Signature) -> Iterator[Query]:
-    """A query for each predicate, and for each value of one that is not Boolean."""
-    for predicate in signature.predicates:
-        names = (name for name in _variable_names() if signature.sort_of(name) is None)
-        atom = Atom(predicate.name, tuple(map(Variable, names, predicate.sorts)))
-        formulas: list[Formula] = [Is(atom, value) for value in predicate.values] or [atom]
-        yield from (Query(formula, TRUE) for formula in formulas)
-
-
-def _variable_names() -> Iterator[str]:
-    yield from "XYZ"
-    yield from (f"X{number}" for number in count(4))

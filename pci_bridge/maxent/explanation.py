@@ -48,10 +48,10 @@ class World:
 @frozen
 class Explanation:
     semantics: Semantics
-    entropy_bits: float
+    entropy_bits: float | None
     weights: tuple[Weight, ...]
     worlds: tuple[World, ...] | None
-    """None where the domain is too large to write a world down."""
+    """None where the domain is too large to write a world down, or the model was sampled."""
 
 
 def explain(model: Model) -> Explanation:
@@ -61,7 +61,8 @@ def explain(model: Model) -> Explanation:
 
 def impossible_instances(model: Model) -> Iterator[Impossible]:
     """The parts of conditionals that hold only because their premise never does."""
-    for conditional in model.knowledge.conditionals if model.knowledge.signature.sorts else ():
+    provable = model.knowledge.signature.sorts and model.method != "sampling"
+    for conditional in model.knowledge.conditionals if provable else ():
         if len(parts := model.parts(conditional)) > 1:
             for part in parts:
                 if max(model.log_odds(part.instance)) == -np.inf:
@@ -92,6 +93,8 @@ def _binding(interval: Interval, fitted: float, weight: float) -> Literal["lower
 
 
 def _worlds(model: Model) -> tuple[World, ...] | None:
+    if model.method == "sampling":
+        return None
     try:
         distribution = model.on_tree(min(model.solution.problem.memory_gb, _WORLDS_GB))
     except TooLarge:

@@ -35,15 +35,15 @@ _TRIFLE = 20_000
 
 
 class Oversized(TooLarge):
-    """The junction tree passes the budget, mostly because of one row."""
+    """The junction tree passes the budget. `row` is a first suspect."""
 
     def __init__(self, estimate: str, row: int) -> None:
-        super().__init__(estimate)
-        self.row = row
+        super().__init__(estimate, "raise the budget with --memory")
+        self.row, self.args = row, (estimate, row)
 
 
 def choose_backend(signature: Signature, rows: Sequence[Query], memory_gb: float) -> Backend:
-    """Lifted counting or the junction tree, or `TooLarge` with the row that is the cause."""
+    """Lifted counting or the junction tree, or `Oversized` with what each would need."""
     lifted = _lifted(signature, rows, memory_gb)
     if isinstance(lifted, LiftedPlan) and fits_memory(lifted.bytes, memory_gb):
         if lifted.cost > max(_TRIFLE, 20 * _instances(signature, rows)):
@@ -55,14 +55,13 @@ def choose_backend(signature: Signature, rows: Sequence[Query], memory_gb: float
     try:
         return tree_for(signature, rows, memory_gb)
     except Oversized as error:
-        estimate, cause, why = error.problem, rows[error.row], ""
+        estimate = error.problem
         if isinstance(lifted, LiftedPlan):
             counting = _oversized(lifted.bytes, memory_gb, "lifted counting", error.row).problem
             estimate = f"{counting} (on ground atoms, {estimate.removeprefix('too large: ')})"
-        elif lifted is not None and lifted.cause is not None:
-            cause, why = lifted.cause, f", which lifted counting cannot take: {lifted.reason}"
-        problem = f"{estimate}; the cause is {cause}{why}"
-        raise TooLarge(problem, "raise the budget with --memory", cause.place) from None
+        elif any(row.variables for row in rows):
+            estimate += f" (lifted counting does not apply: {lifted})"
+        raise Oversized(estimate, error.row) from None
 
 
 def tree_for(signature: Signature, rows: Sequence[Query], memory_gb: float) -> TreeBackend:
@@ -71,16 +70,14 @@ def tree_for(signature: Signature, rows: Sequence[Query], memory_gb: float) -> T
 
 
 def fits(signature: Signature, rows: Sequence[Query], memory_gb: float) -> bool:
-    """Whether either method is within the budget, as far as a quick look shows."""
+    """Whether either method is within the budget, and a quick look shows it."""
     lifted = _lifted(signature, rows, memory_gb)
     if isinstance(lifted, LiftedPlan) and fits_memory(lifted.bytes, memory_gb):
         return True
-    try:
-        _require_room(signature, rows, memory_gb)
-    except Oversized:
+    total = _instances(signature, rows)
+    if total > 4 * _QUICK_INSTANCES or not fits_memory(total * _BYTES_PER_INSTANCE, memory_gb):
         return False
-    many = _instances(signature, rows) > _QUICK_INSTANCES
-    return many or _too_wide(signature, tuple(rows), memory_gb) is None
+    return _too_wide(signature, tuple(rows), memory_gb) is None
 
 
 def capped(signature: Signature, cap: int, named: Collection[str]) -> Signature:

@@ -1,7 +1,7 @@
 """From conditionals to weights: remove the impossible worlds, judge consistency, and fit."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -9,12 +9,13 @@ import numpy as np
 from attrs import evolve, frozen
 
 from pci_bridge.factors.arrays import Floats, Ints
-from pci_bridge.logic.grounding import count_instances, split
+from pci_bridge.logic.grounding import count_instances
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Query, Semantics
+from pci_bridge.logic.semantics import aggregating_form
 from pci_bridge.logic.signature import Signature
 from pci_bridge.logic.tables import Truths
-from pci_bridge.maxent.backends.backend import Backend, Distribution
-from pci_bridge.maxent.backends.lifted.annealing import annealed, rounding_floor
+from pci_bridge.maxent.backends.backend import Backend, Distribution, widened
+from pci_bridge.maxent.backends.lifted.annealing import annealed, rounding_floor, want_of_digits
 from pci_bridge.maxent.backends.tree import TreeBackend
 from pci_bridge.maxent.consistency.simplex import (
     EXACT_ROWS,
@@ -34,7 +35,9 @@ from pci_bridge.maxent.fit.dual import Point, dual_of
 from pci_bridge.maxent.fit.newton import ACCEPTED, descend
 from pci_bridge.maxent.planner import choose_backend
 from sp_reasoner.base.errors import NotConverged
+from sp_reasoner.base.jobs import Progress
 
+_DIGITS = 13
 _STEPS, _DEARER_STEPS = 1000, 200
 _STEPS_BEFORE_CHEAP_PROOF, _STEPS_BEFORE_DEAR_PROOF = 15, 60
 _FINISHING_BUDGET = 3_000_000
@@ -51,6 +54,7 @@ class Problem:
     earlier: "Solution | None" = None
     whole: "Problem | None" = None
     """A problem with these rows and a few more, whose junction tree saves compiling one."""
+    progress: Progress | None = None
 
     @cached_property
     def named(self) -> frozenset[str]:
@@ -60,9 +64,7 @@ class Problem:
     def parts(self, named: frozenset[str]) -> list[list[Conditional]]:
         """For each conditional, the rows that say the same under aggregating semantics."""
         signature, conditionals = self.knowledge.signature, self.knowledge.conditionals
-        if self.semantics == "aggregating" or not signature.sorts:
-            return [[each] for each in conditionals]
-        return [[part.rule for part in split(each, signature, named)] for each in conditionals]
+        return [aggregating_form(each, self.semantics, signature, named) for each in conditionals]
 
     @cached_property
     def _own(self) -> list[list[Conditional]]:
@@ -162,14 +164,19 @@ def solve(problem: Problem) -> Solution | Clash:
     point = settled.point
     if problem.earlier:
         prior = widened(problem.earlier.point.weights, len(problem.rows))
-        point = _finish(evolve(point.dual, prior=prior).origin)
+        point = _finish(evolve(point.dual, prior=prior).origin, problem.progress)
     elif point.residual > MET:
-        point = _finish(point)
+        point = _finish(point, problem.progress)
     if not point.residual <= max(ACCEPTED, rounding_floor(point.dual.backend)):
-        worst = problem.rows[point.dual.rows[np.argmax(np.abs(point.residuals))]]
-        text = f"not converged: the log-odds of {worst} are still {point.residual:.2g} off"
-        raise NotConverged(text, "look for conditionals that nearly clash with it", worst.place)
+        raise _unmet(problem, point)
     return evolve(settled, point=point)
+
+
+def _unmet(problem: Problem, point: Point) -> NotConverged:
+    worst = problem.rows[point.dual.rows[np.argmax(np.abs(point.residuals))]]
+    text = f"not converged: the log-odds of {worst} are still {point.residual:.2g} off"
+    hint = want_of_digits(point.dual.backend) or "look for conditionals that nearly clash with it"
+    return NotConverged(text, hint, worst.place)
 
 
 def settle(problem: Problem) -> Solution | Clash:
@@ -196,11 +203,6 @@ def settle(problem: Problem) -> Solution | Clash:
         backend = _cut(backend, proof)
 
 
-def widened(weights: Floats, size: int) -> Floats:
-    """The same weights, for a backend with further rows."""
-    return np.pad(weights, ((0, 0), (0, size - weights.shape[1])))
-
-
 def _without_premise(problem: Problem, possible: Truths) -> list[int]:
     """The conditionals that have instances, but none whose premise can hold (Definition 6)."""
     conditionals, signature = problem.knowledge.conditionals, problem.knowledge.signature
@@ -215,7 +217,7 @@ def _probe(problem: Problem, backend: Backend, stated: Statements) -> tuple[Poin
     steps = descend(dual_of(backend, problem.rows, stated).origin)
     patience = _STEPS_BEFORE_CHEAP_PROOF if len(stated) <= EXACT_ROWS else _STEPS_BEFORE_DEAR_PROOF
     before = last = next(steps)  # `before` stays at the first point that is near the solution
-    for point in islice(steps, patience):
+    for point in _watched(islice(steps, patience), problem.progress):
         if before.residual > NEAR:
             before = point if point.residual <= NEAR else last
         last = point
@@ -240,7 +242,16 @@ def _clash(problem: Problem, proofs: Sequence[Floats], starved: list[int]) -> Cl
     return Clash(frozenset([*starved, *problem.origins[used[problem.first_row :]]]))
 
 
-def _finish(point: Point) -> Point:
+def _finish(point: Point, progress: Progress | None) -> Point:
     start = evolve(point, dual=evolve(point.dual, hessian_budget=_FINISHING_BUDGET))
     steps = _STEPS if start.dual.dense == point.dual.dense else _DEARER_STEPS
-    return deque(islice(descend(annealed(start), bounded=True), steps), maxlen=1)[0]
+    points = islice(descend(annealed(start, progress), bounded=True), steps)
+    return deque(_watched(points, progress), maxlen=1)[0]
+
+
+def _watched(points: Iterable[Point], progress: Progress | None) -> Iterator[Point]:
+    """Progress is the number of digits to which the conditionals are met."""
+    for point in points:
+        if progress:
+            progress(sum(point.residual < 0.1**digits for digits in range(_DIGITS)), _DIGITS)
+        yield point

@@ -81,6 +81,27 @@ def random_base(rng, certain=0.2, worlds=2**13):
     return KnowledgeBase(signature, conditionals)
 
 
+def random_crowd(rng, unary="p", intervals=0.0):
+    """The text of a base on people, with up to two variables and sometimes the constant a."""
+
+    def literal(terms):
+        x, y = rng.sample(terms, 2) if len(terms) > 1 else terms * 2
+        atoms = [f"{rng.choice(unary)}({x})"] * 5 + [f"r({x},{y})"] * 6 * (x != y) + ["g"]
+        return "!" * (rng.random() < 0.25) + rng.choice(atoms + [f"{unary[0]}(a)"] * named)
+
+    lines, named = [], rng.random() < 0.3
+    for _ in range(rng.randint(2, 5)):
+        terms = rng.choice([["X"], ["X", "Y"], ["X", "Y"]])
+        head, *body = dict.fromkeys(literal(terms) for _ in range(rng.randint(1, 3)))
+        body = [each for each in body if each.lstrip("!") != head.lstrip("!")]
+        text = f"({head}{' | ' * bool(body)}{', '.join(body)})"
+        d = rng.choice([0, 0.01, 0.05, 0.1, 0.3, 0.5, 0.7, 0.9, 0.95, 1])
+        stated = f"{d * 0.9:.3f}, {d * 0.9 + 0.1:.3f}" if rng.random() < intervals else d
+        lines.append(f"{text}[{stated}]" + " <X != Y>" * ("X" in text and "Y" in text))
+    declared = " ".join(f"{name}(P)" for name in unary)
+    return f"signature P = {{a, b}} {declared} r(P,P) g conditionals\n" + "\n".join(lines)
+
+
 class Worlds:
     """Every world of a signature, as a column of states for each ground atom."""
 

@@ -20,7 +20,7 @@ from pci_bridge.factors.arrays import Floats
 from pci_bridge.logic.knowledge import Conditional, Query
 from pci_bridge.logic.signature import Signature
 
-Method: TypeAlias = Literal["junction-tree", "lifted"]
+Method: TypeAlias = Literal["junction-tree", "lifted", "sampling"]
 
 
 class Distribution(Protocol):
@@ -71,6 +71,11 @@ def forbidden_counts(rows: Sequence[Query]) -> NDArray[np.bool_]:
         if isinstance(row, Conditional) and row.interval.certain:
             forbidden[row.interval.lower.numerator, at] = True
     return forbidden
+
+
+def widened(weights: Floats, size: int) -> Floats:
+    """The same weights, for a backend with further rows."""
+    return np.pad(weights, [(0, 0)] * (weights.ndim - 1) + [(0, size - weights.shape[-1])])
 
 
 def log_free_states(signature: Signature, mentioned: Counter[str]) -> float:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from attrs import evolve, frozen
 
@@ -21,6 +21,7 @@ _CHEAP_RULES = 2000
 _LARGE_DOMAIN, _SMALL_GB, _SPARE_INDIVIDUALS = 200, 0.02, (1, 12, 60)
 _SUBSET_GB, _SUBSET_GB_PER_ENTRY = 0.1, 2e-6
 
+Item = TypeVar("Item")
 Subset: TypeAlias = list[Conditional]
 
 
@@ -84,10 +85,10 @@ def minimal_conflict(problem: Problem, clash: Clash) -> Conflict:
 
     core = likely if clashes(likely) else list(conditionals)
     quick = Subsets.of(bounded.about(core))
-    core = _shrink(core, lambda subset: not (quick and quick.has_model(subset)) and clashes(subset))
+    core = shrink(core, lambda subset: not (quick and quick.has_model(subset)) and clashes(subset))
     if unjudged:  # a wrong "no" may have kept too much, and what is left may be easier to judge
         unjudged.clear()
-        core = _shrink(core, clashes)
+        core = shrink(core, clashes)
     earlier = _earlier_causes(problem.about(core))
     return Conflict(problem.semantics, _in_order(core, conditionals), earlier, not unjudged)
 
@@ -118,15 +119,15 @@ def _earlier_causes(problem: Problem) -> tuple[Conditional, ...]:
     if clashes([]):  # then any cause lies further back
         return _earlier_causes(evolve(problem, earlier=before.earlier))
     old = before.knowledge.conditionals
-    return _in_order(_shrink(list(old), clashes), old)
+    return _in_order(shrink(list(old), clashes), old)
 
 
-def _shrink(candidates: Subset, clashes: Callable[[Subset], bool]) -> Subset:
+def shrink(candidates: list[Item], clashes: Callable[[list[Item]], bool]) -> list[Item]:
     """Leave out ever longer runs from the end while the rest clash, and shorter ones once not.
 
     Finding k among n takes about k·log(n/k) tests, and only k where all are needed.
     """
-    undecided, needed, run = candidates, list[Conditional](), 1
+    undecided, needed, run = candidates, list[Item](), 1
     while undecided:
         rest = undecided[:-run]
         if (rest or needed) and clashes(rest + needed):

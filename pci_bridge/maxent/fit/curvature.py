@@ -15,12 +15,12 @@ _FINEST_GOAL = 1e-14
 _MOST_ROUNDS = 6
 
 
-def newton_step(point: Point, ridge: float) -> Floats:
+def newton_step(point: Point, damping: float) -> Floats:
     """Solve (Hessian + ridge)·step = −gradient, for the multipliers that are free.
 
     Those of intervals that would pass 0 are held there, and the others are solved for again.
     """
-    moving = point.free
+    moving, ridge = point.free, damping / np.broadcast_to(point.dual.strides, point.free.shape)
     first = step = _solve(point, moving, -point.gradient, ridge)
     for _ in range(_MOST_ROUNDS):
         if not (crossing := moving & point.crossing(step)).any():
@@ -37,11 +37,11 @@ def newton_step(point: Point, ridge: float) -> Floats:
     return step if scales[point.free] @ (point.gradient * step)[point.free] < 0 else first
 
 
-def _solve(point: Point, moving: Truths, target: Floats, ridge: float) -> Floats:
+def _solve(point: Point, moving: Truths, target: Floats, ridge: Floats) -> Floats:
     """Solve (Hessian + ridge)·x = target on some rows; if iteratively, then roughly at first."""
     if point.dual.dense:
         hessian, solution = point.hessian[np.ix_(moving, moving)], np.zeros(len(moving))
-        damping = np.diag(ridge + 1e-15 * np.abs(hessian.diagonal()))  # outlasts rounding
+        damping = np.diag(ridge[moving] + 1e-15 * np.abs(hessian.diagonal()))  # outlasts rounding
         solution[moving] = np.linalg.solve(hessian + damping, target[moving])
         return solution
     size = np.abs(point.gradient).max()
@@ -67,7 +67,7 @@ def flat_direction(point: Point) -> Floats:
 
 
 def _conjugate_gradients(
-    point: Point, moving: Truths, target: Floats, ridge: float, goal: float
+    point: Point, moving: Truths, target: Floats, ridge: Floats | float, goal: float
 ) -> Floats:
     """Solve (Hessian + ridge)·x = target to within `goal`, from Hessian-vector products alone."""
     log_scales = np.where(moving, point.log_scales, -np.inf)
@@ -91,7 +91,7 @@ def _conjugate_gradients(
     return solution
 
 
-def _preconditioner(point: Point, ridge: float) -> Callable[[Floats], Floats]:
+def _preconditioner(point: Point, ridge: Floats | float) -> Callable[[Floats], Floats]:
     """Jacobi's, but a family's block P(A)·(diag(q) − qqᵀ) is inverted whole (Sherman, Morrison)."""
     dual = point.dual
     diagonal = (point.shares * np.abs(point.features)).sum(axis=0) + ridge

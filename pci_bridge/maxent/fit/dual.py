@@ -42,6 +42,7 @@ class Dual:
     log_ends: Floats  # (2, 2, rows): log(1 − d) and log d, for the lower end and for the upper
     families: Ints  # rows that give values of one variable, on one premise, share a number
     hessian_budget: float = 100_000  # the array entries that forming the Hessian may visit
+    strides: Floats | float = 1.0  # for each multiplier, a change that is neither small nor large
 
     @cached_property
     def ranged(self) -> NDArray[np.bool_]:
@@ -52,6 +53,8 @@ class Dual:
     def dense(self) -> bool:
         """Whether to form the Hessian, which takes a pass for each row."""
         size = len(self.rows)
+        if self.backend.method == "sampling":  # it has the whole covariance
+            return True
         if size <= (_FEW_LIFTED_ROWS if self.backend.method == "lifted" else _FEW_ROWS):
             return True
         return size <= _MOST_DENSE_ROWS and size * self.backend.cost <= self.hessian_budget
@@ -102,8 +105,14 @@ class Point:
         return self.dual.backend.weigh(self.weights)
 
     @cached_property
+    def _log_sizes(self) -> Floats:
+        """The log of each row's greater count, in the backend's own precision."""
+        return np.asarray(self.distribution.log_counts[:, self.dual.rows].max(axis=0))
+
+    @cached_property
     def _log_counts(self) -> Floats:
-        return self.distribution.log_counts[:, self.dual.rows]
+        """Relative to the greater, so that they keep their digits beside a premise of e^-1e12."""
+        return (self.distribution.log_counts[:, self.dual.rows] - self._log_sizes).astype(float)
 
     @cached_property
     def signs(self) -> Floats:
@@ -147,7 +156,7 @@ class Point:
 
     @cached_property
     def log_scales(self) -> Floats:
-        return np.asarray(np.logaddexp(*self._log_sides))
+        return np.asarray(np.logaddexp(*self._log_sides) + self._log_sizes, float)
 
     @cached_property
     def residuals(self) -> Floats:
@@ -166,7 +175,7 @@ class Point:
     @cached_property
     def shares(self) -> Floats:
         """The two sides as shares of their sum."""
-        return np.exp(self._log_sides - self.log_scales)
+        return np.exp(self._log_sides - np.logaddexp(*self._log_sides))
 
     def curvature(self, direction: Floats) -> Floats:
         """Cov[f]·direction, scaled."""

@@ -38,20 +38,25 @@ def descend(point: Point, bounded: bool = False) -> Iterator[Point]:
     reach, length = _FIRST_REACH, 0.0
     while point.residual > _goal(point, length):
         # Levenberg's ridge holds a step near `reach`, and makes redundant rows harmless.
-        step = newton_step(point, ridge=np.abs(point.gradient).max() / (4 * reach))
+        step = newton_step(point, damping=np.abs(point.gradient).max() / (4 * reach))
         better, share = _line_search(point, step)
-        if share < _SHORT_SHARE and (leap := _log_odds_step(point, better, reach)):
-            better, share = leap, 1
-        elif share == 1 and point.dual.dense and better.residual > _SLOW * point.residual:
-            leap = _log_odds_step(point, better, reach)
-            better = leap or (_stretched(point, better) if bounded else better)
+        slow = point.dual.dense and better.residual > _SLOW * point.residual
+        if share < _SHORT_SHARE or (slow and (bounded or share == 1)):
+            if leap := _log_odds_step(point, better, reach, bounded):
+                better, share = leap, 1
+            elif bounded and share == 1:
+                better = _stretched(point, better)
         stalled = point.residual <= ACCEPTED and better.residual > _STALLED * point.residual
         if share == 0 or stalled:
             return
-        length = float(np.abs(better.multipliers - point.multipliers).max())
+        length = _length(point, better.multipliers - point.multipliers)
         reach = max(reach, 3 * length) if share == 1 else max(length, _LEAST_REACH)
         point = better
         yield point
+
+
+def _length(point: Point, step: Floats) -> float:
+    return float(np.abs(step / point.dual.strides).max())
 
 
 def _goal(point: Point, last_length: float) -> float:
@@ -73,7 +78,7 @@ def _first_guess(origin: Point) -> Point:
     return guess if guess.distribution.log_z <= origin.distribution.log_z else origin
 
 
-def _log_odds_step(point: Point, rival: Point, reach: float) -> Point | None:
+def _log_odds_step(point: Point, rival: Point, reach: float, bounded: bool) -> Point | None:
     """Newton's step on the residuals themselves, if it beats the step on log Z.
 
     That one changes a probability by a factor of about e, which is too slow on the way to e^-1000,
@@ -85,8 +90,12 @@ def _log_odds_step(point: Point, rival: Point, reach: float) -> Point | None:
     step = -point.residuals
     if point.dual.dense:
         step = np.asarray(np.linalg.lstsq(point.jacobian, step)[0])
-    trial = point.moved(step / max(1, np.abs(step).max() / reach))
-    return trial if trial.residual < _SLOW * rival.residual and _no_higher(trial, rival) else None
+    shortening = max(1, _length(point, step) / reach)
+    for divisor in dict.fromkeys([shortening, 1] if bounded else [shortening]):
+        trial = point.moved(step / divisor)
+        if trial.residual < _SLOW * rival.residual and _no_higher(trial, rival):
+            return trial
+    return None
 
 
 def _stretched(point: Point, better: Point) -> Point:

@@ -1,9 +1,11 @@
 """The answers to queries, under one semantics or both."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from attrs import frozen
 
+from pci_bridge.logic.evidence import Fact
+from pci_bridge.logic.formulas import conjunction
 from pci_bridge.logic.knowledge import Semantics
 from pci_bridge.maxent.answering import Answer, ClassAnswer, Failure
 from pci_bridge.maxent.backends.backend import Method
@@ -18,8 +20,22 @@ from sp_reasoner.views.cells import number
 from sp_reasoner.views.document import Block, Bullets, Cell, Paragraph, Section, Table
 from sp_reasoner.views.result import Json, Result
 
-DIGITS = 8
-METHOD_NAMES: Mapping[Method, str] = {"lifted": "lifted counting", "junction-tree": "junction tree"}
+_DIGITS, _SAMPLED_DIGITS, _LISTED_FACTS = 8, 4, 8
+METHOD_NAMES: Mapping[Method, str] = {
+    "lifted": "lifted counting",
+    "junction-tree": "junction tree",
+    "sampling": "sampling",
+}
+
+
+def digits_within(tolerances: Iterable[float]) -> int:
+    """The decimals to show, so that rounding error spoils none.
+
+    >>> digits_within([0.0, 1e-12]), digits_within([3e-7])
+    (8, 6)
+    """
+    worst = max(tolerances, default=0)
+    return sum(2 * worst <= 0.1**digits for digits in range(1, _DIGITS + 1))
 
 
 @frozen
@@ -35,6 +51,24 @@ class Answers(Result):
     propositional: bool = False
     """Then the semantics coincide, and the text shows them once."""
     left_out: tuple[str, ...] = ()
+    given: tuple[Fact, ...] = ()
+    by_example: bool = False
+    """Then the evidence singles out individuals, and a class is shown by one of its instances."""
+    assumptions: tuple[str, ...] = ()
+    """How a file that is no knowledge base was read as one."""
+
+    @property
+    def sampled(self) -> bool:
+        return "sampling" in self.methods.values()
+
+    @property
+    def digits(self) -> int:
+        return _SAMPLED_DIGITS if self.sampled else digits_within(a.tolerance for a in self.answers)
+
+    @property
+    def further_columns(self) -> list[str]:
+        """Those that follow each probability."""
+        return ["lower", "upper"] * self.with_bounds + ["standard error"] * self.sampled
 
     def to_json(self) -> Json:
         described: Json = {
@@ -47,6 +81,10 @@ class Answers(Result):
             ],
             "blocks_left_out": list(self.left_out),
         }
+        if self.given:
+            described["given"] = [str(each.formula) for each in self.given]
+        if self.assumptions:
+            described["assumptions"] = list(self.assumptions)
         if self.explanations:
             described["explanations"] = list(map(_explanation_json, self.explanations))
         return described
@@ -83,6 +121,8 @@ class Answers(Result):
     def _answer_json(self, answer: Answer) -> Json:
         described = {"query": answer.query, "semantics": answer.semantics}
         described |= self._numbers(answer) | {"method": answer.method}
+        if digits_within([answer.tolerance]) < _DIGITS:
+            described["tolerance"] = answer.tolerance
         classes = [
             {"query": str(each.query), "size": each.size, **self._numbers(each)}
             for each in answer.classes
@@ -91,9 +131,10 @@ class Answers(Result):
 
     def _numbers(self, answer: Answer | ClassAnswer) -> Json:
         interval = {"lower": answer.lower, "upper": answer.upper} if self.with_bounds else {}
-        return {"probability": answer.probability, **interval}
+        error = {"standard_error": answer.standard_error} if self.sampled else {}
+        return {"probability": answer.probability, **interval, **error}
 
-    def _cells(self, answer: Answer | ClassAnswer) -> list[Cell]:
+    def cells(self, answer: Answer | ClassAnswer) -> list[Cell]:
         probability, *interval = self._numbers(answer).values()
         return ["undefined" if probability is None else probability, *interval]
 
@@ -101,29 +142,47 @@ class Answers(Result):
         """The semantics side by side, then the classes of each open query."""
         count = len(self.methods)
         names: list[str] = ["probability"] if self.propositional else list(self.methods)
-        interval = ["lower", "upper"] if self.with_bounds else []
+        interval = self.further_columns
         runs = [self.answers[at : at + len(names)] for at in range(0, len(self.answers), count)]
         yield Table(
             ["query", *(column for name in names for column in (name, *interval))],
-            [[run[0].query, *(cell for each in run for cell in self._cells(each))] for run in runs],
-            digits=DIGITS,
+            [[run[0].query, *(cell for each in run for cell in self.cells(each))] for run in runs],
+            digits=self.digits,
         )
         rows: list[list[Cell]] = [
-            [each.query, each.semantics, str(part.query), part.size, *self._cells(part)]
+            [each.query, each.semantics, str(part.query), part.size, *self.cells(part)]
             for each in self.answers
             if len(each.classes) > 1
             for part in each.classes
         ]
         if rows:
-            columns = ["query", "semantics", "class", "instances", "probability", *interval]
-            yield Table(columns, rows, "Classes of equal probability", DIGITS)
+            shown_by = "for example" if self.by_example else "class"
+            columns = ["query", "semantics", shown_by, "instances", "probability", *interval]
+            title = "Classes of instances" if self.sampled else "Classes of equal probability"
+            yield Table(columns, rows, title, self.digits)
+
+    def premises(self) -> Iterator[str]:
+        """What every answer rests on, beside the conditionals."""
+        if len(self.given) > _LISTED_FACTS:
+            yield f"Given {len(self.given):,} facts."
+        elif self.given:
+            yield f"Given: {conjunction(each.formula for each in self.given)}."
+        yield from self.assumptions
 
     def _notes(self) -> Iterator[str]:
+        yield from self.premises()
         if any(each.classes for each in self.answers):
             yield "An open query's value is aggregated over its instances."
         names = [f"{METHOD_NAMES[method]} ({under})" for under, method in self.methods.items()]
         methods = {METHOD_NAMES[method] for method in self.methods.values()}
         yield f"Method: {methods.pop() if len(methods) == 1 else ', '.join(names)}."
+        if self.sampled:
+            yield (
+                "These are estimates: about 19 in 20 lie within two standard errors of the exact"
+                " value. Sampling does not show that the knowledge is consistent."
+            )
+        elif self.digits < _DIGITS:
+            yield f"Among so many individuals, rounding leaves only {self.digits} decimals."
         if self.propositional and len(self.methods) > 1:
             yield "There are no individuals, so both semantics give the same."
         yield from left_out_note(self.left_out)
@@ -174,11 +233,14 @@ def _explanation_section(explanation: Explanation, propositional: bool) -> Secti
         " removes worlds." + " For an interval, d is the end that binds." * ranged
     )
     blocks: list[Block] = [
-        Paragraph(f"Entropy: {number(explanation.entropy_bits, 6)} bits."),
         Table(columns, weights, digits=6),
         Paragraph(note, "note"),
     ]
-    if explanation.worlds is None:
+    if explanation.entropy_bits is not None:
+        blocks.insert(0, Paragraph(f"Entropy: {number(explanation.entropy_bits, 6)} bits."))
+    if explanation.entropy_bits is None:
+        blocks.append(Paragraph("The weights are estimates, and the entropy is unknown.", "note"))
+    elif explanation.worlds is None:
         blocks.append(Paragraph("The domain is too large to list the likeliest worlds.", "note"))
     else:
         rows = [(w.probability, ", ".join(w.facts) or "(none)") for w in explanation.worlds]

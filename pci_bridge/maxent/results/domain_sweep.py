@@ -7,7 +7,7 @@ from attrs import frozen
 
 from pci_bridge.logic.knowledge import Semantics
 from pci_bridge.maxent.answering import Failure
-from pci_bridge.maxent.results.answers import DIGITS, METHOD_NAMES, Answers, left_out_note
+from pci_bridge.maxent.results.answers import METHOD_NAMES, Answers, left_out_note
 from pci_bridge.maxent.results.failures import failure_blocks, status
 from sp_reasoner.views.document import Block, Cell, Curve, Paragraph, Plot, Section, Table
 from sp_reasoner.views.result import Json, Result
@@ -42,7 +42,7 @@ class DomainSweep(Result):
         joined: Json = {"sort": self.sort, "sizes": list(self.by_size), "notes": self.notes}
         for size, answers in self.by_size.items():
             for key, items in answers.to_json().items():
-                if key == "blocks_left_out":
+                if key in ("blocks_left_out", "given", "assumptions"):
                     joined[key] = items
                 else:
                     sized = [{"domain": {self.sort: size}, **item} for item in items]
@@ -69,14 +69,17 @@ class DomainSweep(Result):
             for at, query in enumerate(self.queries)
             for under in self.semantics
         }
-        interval = ["lower", "upper"] if first.with_bounds else []
+        interval = max((each.further_columns for each in self.by_size.values()), key=len)
         table = Table(
             [self.sort, *(name for label in columns for name in (label, *interval))],
             [
-                [size, *(cell for cells in row for cell in cells[: 1 + len(interval)])]
+                [
+                    size,
+                    *(cell for cells in row for cell in [*cells, None, None][: 1 + len(interval)]),
+                ]
                 for size, *row in zip(sizes, *columns.values(), strict=True)
             ],
-            digits=DIGITS,
+            digits=min(each.digits for each in self.by_size.values()),
         )
         curves = [
             Curve(label, sizes, [p if isinstance(p, float) else None for p, *_ in column])
@@ -84,7 +87,10 @@ class DomainSweep(Result):
         ]
         wide = sizes[-1] >= 20 * sizes[0] > 0
         plot = Plot("Answers by domain size", self.sort, "probability", curves, log_x=wide)
-        notes = [Paragraph(note, "note") for note in self.notes + left_out_note(first.left_out)]
+        notes = [
+            Paragraph(note, "note")
+            for note in (*first.premises(), *self.notes, *left_out_note(first.left_out))
+        ]
         return Section(f"Maximum entropy as {self.sort} grows", [table, plot, *self._why(), *notes])
 
     def _why(self) -> Iterator[Block]:
@@ -102,6 +108,6 @@ class DomainSweep(Result):
 
 def _cells(answers: Answers, query: int, semantics: Semantics) -> Sequence[Cell]:
     if semantics in answers.failures:
-        return status(answers.failures[semantics]), None, None
+        return [status(answers.failures[semantics])]
     found = answers.answers[query * len(answers.methods) + list(answers.methods).index(semantics)]
-    return "undefined" if found.probability is None else found.probability, found.lower, found.upper
+    return answers.cells(found)

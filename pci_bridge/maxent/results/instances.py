@@ -9,7 +9,7 @@ from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.logic.classes import InstanceClass
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Semantics
 from pci_bridge.maxent.answering import Failure
-from pci_bridge.maxent.results.answers import DIGITS, left_out_note
+from pci_bridge.maxent.results.answers import left_out_note
 from pci_bridge.maxent.results.failures import conditional_json, failure_blocks, failure_json
 from pci_bridge.maxent.uniformity import Split
 from sp_reasoner.base.files import Source, write_file
@@ -35,6 +35,7 @@ class Instances(Result):
     in_classes: bool
     failures: Mapping[Semantics, Failure]
     left_out: tuple[str, ...]
+    digits: int
 
     def to_json(self) -> Json:
         return {
@@ -66,7 +67,7 @@ class Instances(Result):
             [str(each.query), *[each.size] * self.in_classes, *each.values]
             for each in grounded.classes
         ]
-        return Table([*columns, *self.semantics], rows, str(grounded.conditional), DIGITS)
+        return Table([*columns, *self.semantics], rows, str(grounded.conditional), self.digits)
 
     def _notes(self) -> Iterator[Block]:
         if any(None in each.values for grounded in self.conditionals for each in grounded.classes):

@@ -22,6 +22,7 @@ class Verdict(Result):
     conflicts: Mapping[Semantics, Sequence[Culprit]]
     failures: Mapping[Semantics, Failure]
     left_out: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
 
     @property
     def consistent(self) -> bool:
@@ -43,7 +44,8 @@ class Verdict(Result):
             for under, why in self.failures.items()
         ]
         overall = _verdict_json(self.conflict)
-        return {**overall, "verdicts": judged, "blocks_left_out": list(self.left_out)}
+        read = {"assumptions": list(self.assumptions)} if self.assumptions else {}
+        return {**overall, "verdicts": judged, "blocks_left_out": list(self.left_out), **read}
 
     def records(self) -> list[Json]:
         """A row for each member of a conflict, or one that says that there is none."""
@@ -60,7 +62,9 @@ class Verdict(Result):
             named = [("both semantics", found[0][1])]
         blocks = [block for each in named for block in _verdict_blocks(*each)]
         blocks += [block for each in self.failures.items() for block in failure_blocks(*each)]
-        blocks += [Paragraph(note, "note") for note in left_out_note(self.left_out)]
+        blocks += [
+            Paragraph(note, "note") for note in (*self.assumptions, *left_out_note(self.left_out))
+        ]
         return Section("Consistency", blocks)
 
 

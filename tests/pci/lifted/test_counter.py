@@ -107,8 +107,7 @@ def test_cost_grows_with_the_cells_that_must_be_counted(conditionals, degree):
 
 def test_three_variables_are_an_obstacle():
     obstacle = plan("(p(X))[0.1] (r(X,Z) | r(X,Y), r(Y,Z))[0.9]")
-    assert "more than two variables" in obstacle.reason
-    assert str(obstacle.cause).startswith("(r(X,Z)")
+    assert "more than two variables" in str(obstacle)
 
 
 def test_counts_far_below_the_smallest_float_are_exact():

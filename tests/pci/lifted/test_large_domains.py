@@ -6,11 +6,9 @@ import pytest
 from scipy.optimize import fsolve
 
 from pci_bridge.api.knowledge import load_knowledge, parse_knowledge
-from pci_bridge.formats.rcl import parse_query
 from pci_bridge.maxent.backends.lifted.counter import Obstacle, plan_lifted
 from pci_bridge.maxent.consistency.conflict import Conflicting
 from pci_bridge.maxent.engine import maximise_entropy
-from sp_reasoner.base.text import Text
 from tests.oracles.maxent import SlowModel
 from tests.oracles.relational import random_base, random_query
 
@@ -157,7 +155,7 @@ def test_a_budget_that_holds_the_fit_holds_a_query_about_a_pair():
         (loves(X,Y) | young(X), young(Y))[0.3] <X != Y>"""
     )
     plan = plan_lifted(base.signature, base.conditionals, 1)
-    for_pair = plan.build().naming(parse_query(Text("loves(ann,bob)"), base.signature)).plan
+    for_pair = plan.build().recounted(["ann", "bob"]).plan
     assert for_pair.query_bytes <= plan.bytes
 
 

@@ -3,18 +3,22 @@
 The unnamed individuals of a sort are interchangeable, so one or two stand-ins speak for them all.
 An atom is *shared* if it has fewer stand-ins than some instance that it occurs in. Given the shared
 atoms, the others fall into independent blocks, each of which is summed out on its own.
+
+Evidence splits a sort into *groups*, by what is known of each individual. From here on a group is a
+sort like any other.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import permutations
+from itertools import permutations, product
 from math import comb, prod
+from typing import NamedTuple
 
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
 from pci_bridge.logic.formulas import Atom, Variable, substitute_atom
-from pci_bridge.logic.grounding import named_in, split
+from pci_bridge.logic.grounding import Pattern, named_in, split
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature
 from pci_bridge.logic.tables import States, holds
@@ -27,12 +31,14 @@ MAX_COPIES = 2**53
 
 
 class Obstacle(Exception):
-    """Why lifted counting does not apply, and the row that is the cause."""
+    """Why lifted counting does not apply."""
 
-    def __init__(self, reason: str, cause: Query | None) -> None:
-        super().__init__(reason, cause)
-        self.reason = reason
-        self.cause = cause
+
+class Group(NamedTuple):
+    """Unnamed individuals of a sort. A row whose variable has the group's name is about them."""
+
+    sort: str
+    size: int
 
 
 def stand_in(side: int, sort: str) -> Variable:
@@ -78,7 +84,6 @@ class Block:
     slots: Ints  # which of the (2, rows) counts, flattened
     counts: Ints  # (cases, own states, slots)
     allowed: NDArray[np.bool_]  # (cases, own states)
-    cause: Query
 
     @property
     def sides(self) -> tuple[int, ...]:
@@ -90,12 +95,20 @@ class Block:
 
 
 def cut(
-    signature: Signature, rows: Sequence[Query], named: frozenset[str]
+    signature: Signature, rows: Sequence[Query], named: frozenset[str], groups: Mapping[str, Group]
 ) -> tuple[list[Block], dict[str, int]]:
-    """The blocks of these rows, and how many unnamed individuals each sort has."""
+    """The blocks of these rows, and how many unnamed individuals each sort and group has."""
     unnamed = {sort.name: sort.size - len(named_in(sort, named)) for sort in signature.sorts}
-    _check_parts(signature, rows, unnamed)
-    instances = list(_instances(signature, rows, named))
+    kinds = {sort: [sort] for sort in unnamed}
+    for name, group in groups.items():
+        kinds[group.sort].append(name)
+    _check_parts(signature, rows, unnamed, kinds)
+    for name, group in groups.items():
+        unnamed[name] = group.size
+        unnamed[group.sort] -= group.size
+    instances = [
+        each for each in _instances(signature, rows, named, kinds) if copies(each.sorts, unnamed)
+    ]
     shared = {
         on_side(side, atom)
         for each in instances
@@ -103,46 +116,54 @@ def cut(
         if len(stand_ins(atom)) < len(each.sorts)
         for side in (0, 1)
     }
-    groups = _connected(instances, shared)
-    sizes = [2 * len(each) * prod(map(signature.states, _atoms(each))) for each in groups]
+    tied = _connected(instances, shared)
+    sizes = [2 * len(each) * prod(map(signature.states, _atoms(each))) for each in tied]
     if sum(sizes) > MAX_ENTRIES:
-        largest = groups[sizes.index(max(sizes))]
-        reason = f"it ties {len(_atoms(largest))} atoms together"
-        raise Obstacle(reason, rows[max(largest, key=lambda each: len(each.atoms)).row])
-    for each in instances:
-        if copies(each.sorts, unnamed) > MAX_COPIES:
-            raise Obstacle("it has too many instances to count exactly", rows[each.row])
-    return [_block(signature, rows, each, shared) for each in groups], unnamed
+        raise Obstacle(f"{len(_atoms(tied[sizes.index(max(sizes))]))} atoms are tied together")
+    if any(copies(each.sorts, unnamed) > MAX_COPIES for each in instances):
+        raise Obstacle("there are too many instances to count exactly")
+    return [_block(signature, rows, each, shared) for each in tied], unnamed
 
 
-def _check_parts(signature: Signature, rows: Sequence[Query], unnamed: Mapping[str, int]) -> None:
+def _check_parts(
+    signature: Signature,
+    rows: Sequence[Query],
+    unnamed: Mapping[str, int],
+    kinds: Mapping[str, Sequence[str]],
+) -> None:
     """Refuse, before splitting them, rows that would have too many parts."""
+
+    def choices(index: int, sort: str) -> int:
+        named = signature.sort(sort).size - unnamed[sort]
+        return named + min(unnamed[sort], len(kinds[sort]) + index)
+
     total = 0
     for row in rows:
-        sorts = [each.sort for each in row.variables]
-        total += prod(
-            signature.sort(sort).size - unnamed[sort] + min(unnamed[sort], 1 + index)
-            for index, sort in enumerate(sorts)
-        )
+        total += prod(choices(at, v.sort) for at, v in enumerate(row.variables) if v.sort in kinds)
         if total > MAX_INSTANCES:
-            raise Obstacle("it has too many variables or named constants", row)
+            raise Obstacle("there are too many variables, or individuals that differ")
 
 
 def _instances(
-    signature: Signature, rows: Sequence[Query], named: frozenset[str]
+    signature: Signature,
+    rows: Sequence[Query],
+    named: frozenset[str],
+    kinds: Mapping[str, Sequence[str]],
 ) -> Iterator[_Instance]:
-    """Each part of each row, both ways round where its two variables are of one sort."""
+    """Each part of each row, for each choice of groups; both ways round within one group."""
     # An obstacle shows soonest among the rows with most variables.
     for number, row in sorted(enumerate(rows), key=lambda each: len(each[1].variables) <= 2):
-        for part in split(row, signature, named):
-            variables = part.rule.variables
+        of_a_group = any(each.sort not in kinds for each in row.variables)
+        for part in [row] if of_a_group else [each.rule for each in split(row, signature, named)]:
+            variables = part.variables
             if len(variables) > 2:
-                raise Obstacle("it has more than two variables", row)
-            sorts = tuple(sorted(each.sort for each in variables))
+                raise Obstacle("a conditional has more than two variables")
             for order in permutations(variables):
-                if tuple(each.sort for each in order) == sorts:
-                    rule = part.rule.bound({v: stand_in(i, v.sort) for i, v in enumerate(order)})
-                    yield _Instance(number, rule, sorts, rule.atoms)
+                for sorts in product(*(kinds.get(each.sort, [each.sort]) for each in order)):
+                    if sorts == tuple(sorted(sorts)):
+                        binding: Pattern = {v: stand_in(i, sorts[i]) for i, v in enumerate(order)}
+                        rule = part.bound(binding) if binding else part
+                        yield _Instance(number, rule, sorts, rule.atoms)
 
 
 def _atoms(instances: Sequence[_Instance]) -> list[Atom]:
@@ -196,7 +217,6 @@ def _block(
         np.add.outer([0, len(rows)], numbers).ravel(),
         np.maximum(table[first], 0),
         table[first, :, 0] >= 0,
-        rows[max(group, key=lambda each: len(each.atoms)).row],
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from math import comb, isqrt, lgamma, log, prod
+from math import comb, isqrt, lgamma, prod
 
 import numpy as np
 from attrs import frozen
@@ -13,6 +13,7 @@ from pci_bridge.maxent.backends.lifted.blocks import Block, Obstacle, classify, 
 from pci_bridge.maxent.backends.lifted.circuit import Ints, Reals
 
 MAX_STATES = 2**18
+_LEAST_STEPS = 16
 
 
 @frozen(eq=False)
@@ -43,14 +44,19 @@ def assignments(signature: Signature, blocks: Sequence[Block], sort: str | None)
             if [each.sort for each in stand_ins(atom)] == ([sort] if sort else []):
                 users.setdefault(on_side(0, atom), []).append(block)
     atoms, states = list(users), np.zeros((1, 0), np.int32)
+    strict = [[block for block in users[atom] if not block.allowed.all()] for atom in atoms]
+    unbound = [atom for atom, blocks in zip(atoms, strict, strict=True) if not blocks]
+    crowded = f"{len(atoms)} atoms bear on many individuals"
+    if prod(map(signature.states, unbound)) > MAX_STATES:
+        raise Obstacle(crowded)
     for count, atom in enumerate(atoms, 1):
         values = np.arange(signature.states(atom), dtype=np.int32)
         states = np.c_[states.repeat(len(values), axis=0), np.tile(values, len(states))]
-        for block in users[atom]:
+        for block in strict[count - 1]:
             possible = _possible(block, dict(zip(atoms[:count], states.T, strict=True)))
             states = states[possible] if possible.any() else states[:1]
         if len(states) > MAX_STATES:
-            raise Obstacle(f"{len(atoms)} atoms bear on many individuals", users[atom][0].cause)
+            raise Obstacle(crowded)
     return Assignments(atoms, states)
 
 
@@ -79,20 +85,34 @@ class Cells:
     def occupancies(self, temperature: int) -> tuple[Ints, Reals]:
         """Each way, as (ways, cells), and the log of its multinomial coefficient.
 
-        At a temperature T above 1, counts go in steps of √T, and each stands for those it skips.
+        At a temperature T above 1, counts go in steps of about √T, which shrink towards none and
+        all. Each stands for those that it skips.
         """
-        counts, log_skipped, step = np.array([[self.individuals]]), np.zeros(1), isqrt(temperature)
+        step = max(min(isqrt(temperature), self.individuals // _LEAST_STEPS), 1)
+        counts, log_skipped = np.array([[self.individuals]]), np.zeros(1)
         for _ in range(len(self.examples) - 1):
-            choices = -(-counts[:, -1] // step) + 1
-            counts, log_skipped = counts.repeat(choices, axis=0), log_skipped.repeat(choices)
-            nth = np.arange(len(counts)) - (choices.cumsum() - choices).repeat(choices)
-            moved = np.minimum(nth * step, counts[:, -1])
-            log_skipped += log(step) * ((moved > 0) & (moved < counts[:, -1]))
-            counts = np.c_[counts[:, :-1], counts[:, -1] - moved, moved]
+            owner, moved, spacing = _parts_of(counts[:, -1], step)
+            log_skipped = log_skipped[owner] + np.log(spacing)
+            counts = np.c_[counts[owner, :-1], counts[owner, -1] - moved, moved]
         if len(counts) == 1:
             return counts, np.zeros(1)
         log_factorial = _log_factorials(self.individuals)
         return counts, log_factorial[-1] - log_factorial[counts].sum(1) + temperature * log_skipped
+
+
+def _parts_of(totals: Ints, step: int) -> tuple[Ints, Ints, Reals]:
+    """Numbers from 0 to each total: whose it is, the number, and how many it stands for."""
+    choices = totals // step + 1
+    owner = np.arange(len(totals)).repeat(choices)
+    parts = (np.arange(len(owner)) - (choices.cumsum() - choices)[owner]) * step
+    if step == 1:
+        return owner, parts, np.ones(len(parts))
+    near = np.minimum(np.append(0, 2 ** np.arange((step - 1).bit_length())), totals[:, None])
+    span = totals.max() + 1
+    ends = np.hstack([near, totals[:, None] - near]) + span * np.arange(len(totals))[:, None]
+    owner, parts = np.divmod(np.union1d(span * owner + parts, ends), span)
+    gaps = np.where(np.diff(owner) == 0, np.diff(parts), 1)
+    return owner, parts, (np.append(gaps, 1) + np.append(1, gaps)) / 2
 
 
 @lru_cache(maxsize=4)  # queries and the search for a conflict count the same crowd again

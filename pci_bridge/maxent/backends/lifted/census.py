@@ -20,7 +20,7 @@ from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature
 from pci_bridge.logic.tables import States
 from pci_bridge.maxent.backends.backend import log_free_states
-from pci_bridge.maxent.backends.lifted.blocks import Block, copies, cut, on_side, stand_ins
+from pci_bridge.maxent.backends.lifted.blocks import Block, Group, copies, cut, on_side, stand_ins
 from pci_bridge.maxent.backends.lifted.cells import Assignments, Cells, assignments, cells
 from pci_bridge.maxent.backends.lifted.circuit import Circuit, CircuitBuilder, Ints, Reals
 
@@ -39,10 +39,14 @@ class Census:
 
     @classmethod
     def of(
-        cls, signature: Signature, rows: Sequence[Query], also_named: Iterable[str] = ()
+        cls,
+        signature: Signature,
+        rows: Sequence[Query],
+        also_named: Iterable[str] = (),
+        groups: Mapping[str, Group] | None = None,
     ) -> Self:
         named = frozenset(also_named).union(*(row.constants for row in rows))
-        blocks, unnamed = cut(signature, rows, named)
+        blocks, unnamed = cut(signature, rows, named, groups or {})
         sorts = sorted({block.sorts[side] for block in blocks for side in block.sides})
         by_sort = {sort: cells(signature, blocks, sort, unnamed[sort]) for sort in sorts}
         return cls(
@@ -96,7 +100,7 @@ class Census:
     def circuit(self, temperature: int = 1) -> tuple[Circuit, Mapping[Block, Ints]]:
         """log Z, less `log_free`, as a function of the flattened (2, rows) weights; and the
         nodes of each block's cases. The root's terms are in the order of the global states."""
-        assembly = _Assembly(self, CircuitBuilder(2 * len(self.rows)))
+        assembly = _Assembly(self, CircuitBuilder(2 * len(self.rows), temperature))
         return assembly.finish(temperature), assembly.cases
 
 
@@ -123,7 +127,7 @@ class _Assembly:
         power = np.hstack([power for _, power in factors], dtype=float)
         if not independent:
             self.builder.add(index[None], power, log_ways)
-            return self.builder.finish(temperature)
+            return self.builder.finish()
         # These factors differ from one count to the next, so each term is a group of its own.
         sums = np.column_stack([self._individual(sort, occupancy).ravel() for sort in independent])
         sizes = np.tile([census.unnamed[sort] for sort in independent], (len(power), 1))
@@ -132,18 +136,22 @@ class _Assembly:
             np.tile(np.c_[power, sizes], (len(index), 1))[:, None],
             np.tile(log_ways, len(index))[:, None],
         )
-        return self.builder.finish(temperature)
+        return self.builder.finish()
 
     def _add_blocks(self) -> None:
         """A node for each case of each block, which sums over the block's own atoms."""
-        ordered = sorted(self.census.blocks, key=lambda block: block.counts.shape[1:])
-        for _, group in groupby(ordered, key=lambda block: block.counts.shape[1:]):
+
+        def kind(block: Block) -> tuple[int, ...]:
+            return copies(block.sorts, self.census.unnamed), *block.counts.shape[1:]
+
+        for (uses, *_), group in groupby(sorted(self.census.blocks, key=kind), key=kind):
             blocks = list(group)
             sizes = [len(block.counts) for block in blocks]
             nodes = self.builder.add(
                 np.repeat([block.slots for block in blocks], sizes, axis=0)[:, None],
                 np.concatenate([block.counts for block in blocks])[:, None],
                 np.where(np.concatenate([block.allowed for block in blocks]), 0, -np.inf)[:, None],
+                uses,
             )
             self.cases.update(zip(blocks, np.split(nodes, np.cumsum(sizes)[:-1]), strict=True))
 
@@ -180,7 +188,7 @@ class _Assembly:
         members = self._product(factors, states, (len(cells.members), 1))
         inside = np.where(np.arange(len(cells.examples))[:, None] == cells.cell, 0, -np.inf)
         index, base = members.repeat(len(inside), axis=0), np.tile(inside, (len(members), 1))
-        return self.builder.add(index, 1, base[..., None]).reshape(len(members), -1)
+        return self.builder.add(index, 1, base[..., None], unnamed[sort]).reshape(len(members), -1)
 
     def _pair_nodes(self, link: tuple[str, ...]) -> Ints:
         """r_ij(g), as (global states, cells, cells)."""
@@ -209,7 +217,8 @@ class _Assembly:
                 powers.append(occupancy[link[1 - link.index(sort)]])
         index = np.concatenate(nodes, axis=2)
         power = np.tile(np.hstack(powers), (len(index), 1))
-        return self.builder.add(index.repeat(ways, axis=0), power[:, None, None])
+        uses = self.census.unnamed[sort]
+        return self.builder.add(index.repeat(ways, axis=0), power[:, None, None], uses=uses)
 
 
 def _occupancies(sorts: Sequence[Cells], temperature: int) -> tuple[list[Ints], Reals]:

@@ -7,7 +7,7 @@ uses a node, so how often it uses a weight is that weight's count N(ω).
 
 from collections.abc import Sequence
 from functools import cached_property
-from math import prod
+from math import inf, prod
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -45,16 +45,20 @@ class CircuitBuilder:
     """Adds layers, and strikes out the terms that use a node with no terms."""
 
     weights: int
+    temperature: float = 1
     layers: list[Layer] = Factory(list)
     empty: NDArray[np.bool_] = Factory(lambda self: np.zeros(self.weights, bool), takes_self=True)
 
-    def add(self, index: Ints, power: ArrayLike, base: ArrayLike = 0.0) -> Ints:
-        """The numbers of some new nodes. The shapes are those of `Layer`."""
+    def add(self, index: Ints, power: ArrayLike, base: ArrayLike = 0.0, uses: float = inf) -> Ints:
+        """The numbers of some new nodes. The shapes are those of `Layer`.
+
+        Sums that a world `uses` many times share the temperature among them.
+        """
         power = np.array(power, float, ndmin=4, copy=None)
         struck = _products(power, self.empty[index]) > 0
         masked = np.where(struck, -np.inf, np.asarray(base))
         nodes = slice(len(self.empty), len(self.empty) + len(index))
-        self.layers.append(Layer(nodes, index, power, masked))
+        self.layers.append(Layer(nodes, index, power, masked, max(self.temperature / uses, 1)))
         self.empty = np.append(self.empty, np.isneginf(masked).all(axis=(1, 2)))
         return np.arange(nodes.start, nodes.stop)
 
@@ -63,9 +67,9 @@ class CircuitBuilder:
         shape = index.shape[:-1]
         return self.add(index.reshape(prod(shape), 1, index.shape[-1]), power).reshape(shape)
 
-    def finish(self, temperature: float) -> "Circuit":
+    def finish(self) -> "Circuit":
         """The circuit whose root is the last node."""
-        root = evolve(self.layers[-1], temperature=temperature)
+        root = evolve(self.layers[-1], temperature=self.temperature)
         live = np.flatnonzero((root.base > -np.inf).any(axis=(0, 1)))
         if 0 < len(live) < root.base.shape[2]:
             root = root.keeping(live)
@@ -191,14 +195,14 @@ class _Flow:
     def of(cls, summed: _Summed, log_node_uses: Reals) -> "_Flow":
         layer, bands = summed.centred.layer, list[tuple[Reals, Reals]]()
         power = layer.power.swapaxes(2, 3)
-        log_uses = np.full(layer.index.shape, -np.inf)
+        log_uses = np.full(layer.index.shape, -np.inf, np.longdouble)
         possible = (summed.log_shares > -np.inf).astype(float)
         waiting, logs = (power @ possible[..., None])[..., 0] > 0, summed.log_shares
         while waiting.any():
             if bands:
                 logs = np.where((layer.power @ waiting[..., None])[..., 0] > 0, logs, -np.inf)
             top = _finite(logs.max(axis=2, keepdims=True))
-            chances = np.exp(logs - top)
+            chances = np.exp(logs - top, dtype=float)
             totals = (power @ chances[..., None])[..., 0]
             done = waiting & (totals > 1e-200)
             log_uses = np.where(done, top + np.log(np.where(done, totals, 1)), log_uses)
@@ -225,7 +229,7 @@ class Evaluation:
     @cached_property
     def _backward(self) -> tuple[Reals, list[_Flow]]:
         """log E[uses] of every node, and the flows of the layers from the root down."""
-        uses, flows = np.full(self.circuit.size, -np.inf), list[_Flow]()
+        uses, flows = np.full(self.circuit.size, -np.inf, np.longdouble), list[_Flow]()
         uses[-1] = 0
         for summed in reversed(self._sums):
             layer = summed.centred.layer
@@ -252,14 +256,14 @@ class Evaluation:
         for summed in self._sums:
             layer = summed.centred.layer
             anchor, relative = summed.centred.scores(tangents)
-            mean = np.einsum("ngt,ngtk->nk", np.exp(summed.log_shares), relative)
+            mean = np.einsum("ngt,ngtk->nk", np.exp(summed.log_shares, dtype=float), relative)
             tangents[layer.nodes] = anchor + mean
             changes.append((layer, (relative - mean[:, None, None]) / layer.temperature))
         uses, flows = self._backward
         slopes = np.zeros_like(tangents)
         for (layer, change), flow in zip(reversed(changes), flows, strict=True):
             passed = flow.mean(change) + slopes[layer.nodes, None, None]
-            passed *= np.exp(flow.log_uses - _finite(uses[layer.index]))[..., None]
+            passed *= np.exp(flow.log_uses - _finite(uses[layer.index]), dtype=float)[..., None]
             entries = layer.index[..., None] * slopes.shape[1] + np.arange(slopes.shape[1])
             np.add.at(slopes.reshape(-1), entries.ravel(), passed.ravel())
         return slopes[: len(directions)]
@@ -293,7 +297,7 @@ class Circuit:
             below = (scores - top) / layer.temperature
             rest = _log_total(below)
             values[layer.nodes] = anchor + (top + layer.temperature * rest)[:, 0]
-            sums.append(_Summed(centred, (below - rest).astype(float)))
+            sums.append(_Summed(centred, below - rest))
         return Evaluation(self, -np.inf if self.empty else float(values[-1, 0]), sums)
 
     def face(self, weights: Reals, tie: float = TIE) -> "Circuit":

@@ -1,6 +1,6 @@
 """Lifted counting as a backend of the fitter."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from math import isclose
 from typing import Literal, Self
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pci_bridge.factors.arrays import Floats
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature
-from pci_bridge.maxent.backends.lifted.blocks import Block, Obstacle
+from pci_bridge.maxent.backends.lifted.blocks import Block, Group, Obstacle
 from pci_bridge.maxent.backends.lifted.census import Census
 from pci_bridge.maxent.backends.lifted.circuit import Circuit, Evaluation, Ints
 from pci_bridge.maxent.backends.lifted.marginals import Marginals
@@ -41,13 +41,13 @@ def plan_lifted(
 ) -> LiftedPlan | Obstacle:
     """What it would cost to count these rows by cells, or why that cannot be done."""
     if not any(row.variables for row in rows):
-        return Obstacle("no conditional has a variable", None)
+        return Obstacle("no conditional has a variable")
     try:
         census = Census.of(signature, rows)
     except Obstacle as obstacle:
         return obstacle
     if not census.blocks:
-        return Obstacle("no conditional has an instance", None)
+        return Obstacle("no conditional has an instance")
     return _plan(census, memory_gb)
 
 
@@ -98,18 +98,21 @@ class LiftedCounter:
         """An approximation whose log Z is smoother: T · log Σ exp(score / T) over the counts."""
         return reduce(LiftedCounter.face, self.faces, self.plan.build(temperature))
 
-    def naming(self, query: Query) -> "LiftedCounter":
-        """The same worlds, with each individual of a query as a group of one."""
-        census, hint = self.plan.census, "ask about fewer individuals at once"
+    def recounted(
+        self,
+        named: Iterable[str],
+        facts: Sequence[Query] = (),
+        groups: Mapping[str, Group] | None = None,
+    ) -> "LiftedCounter":
+        """With these individuals as groups of one, and further rows; but without the faces."""
+        census, hint = self.plan.census, "ask about fewer individuals, or give fewer kinds of facts"
         try:
-            plan = _plan(
-                Census.of(census.signature, census.rows, query.constants), self.plan.memory_gb
-            )
+            finer = Census.of(census.signature, [*census.rows, *facts], named, groups)
         except Obstacle as obstacle:
-            problem = f"too large: cannot count {query}: {obstacle.reason}"
-            raise TooLarge(problem, hint, query.place) from None
-        require_memory(plan.query_bytes, plan.memory_gb, f"the query {query}", hint, query.place)
-        return reduce(LiftedCounter.face, self.faces, plan.build())
+            raise TooLarge(f"too large for lifted counting: {obstacle}", hint) from None
+        plan = _plan(finer, self.plan.memory_gb)
+        require_memory(plan.query_bytes, plan.memory_gb, "lifted counting for the query", hint)
+        return plan.build()
 
 
 @frozen(eq=False)
@@ -125,23 +128,28 @@ class LiftedDistribution:
 
     @property
     def log_counts(self) -> Floats:
-        return np.asarray(self.evaluation.log_counts, float).reshape(2, -1)
+        return np.asarray(self.evaluation.log_counts).reshape(2, -1)
 
     def slopes(self, directions: Floats) -> Floats:
         columns = directions.reshape(len(directions), self.weights.size).T
         return np.asarray(self.evaluation.slopes(columns), float).T.reshape(directions.shape)
 
+    def marginals(self) -> Marginals:
+        return Marginals.of(self.counter.plan.census, self.counter.cases, self.evaluation)
+
     def log_odds(self, query: Query) -> tuple[float, float]:
         plan = self.counter.plan
         unnamed = query.constants - plan.census.named
         if unnamed not in self._marginals:
-            at = self.counter.naming(query).weigh(self.weights) if unnamed else self
+            at = self
+            if unnamed:
+                finer = self.counter.recounted(unnamed)
+                at = reduce(LiftedCounter.face, self.counter.faces, finer).weigh(self.weights)
             # Forced zeros are found afresh among the named, so rounding could lose or add worlds.
             if self.counter.faces and not isclose(
                 at.log_z, self.log_z, rel_tol=1e-13, abs_tol=1e-9
             ):
                 problem = f"not converged: the worlds that {query} needs are lost in rounding"
                 raise NotConverged(problem, "use a smaller domain", query.place)
-            census, cases = at.counter.plan.census, at.counter.cases
-            self._marginals[unnamed] = Marginals.of(census, cases, at.evaluation)
+            self._marginals[unnamed] = at.marginals()
         return self._marginals[unnamed].log_odds(query, plan.memory_gb)

@@ -35,7 +35,7 @@ class Marginals:
         return cls(census.signature, census.globals, np.logaddexp.reduce(root, 1), log_own, owner)
 
     def log_odds(self, query: Query, memory_gb: float) -> tuple[float, float]:
-        """log P(AB) and log P(A¬B)."""
+        """log P(AB) and log P(A¬B), with all their digits, since both may be near −n²."""
         states = dict(zip(self.globals.atoms, self.globals.states.T, strict=True))
         axes = [atom for atom in query.atoms if atom not in states]
         shape = [self.signature.states(atom) for atom in axes]
@@ -53,7 +53,7 @@ class Marginals:
         premise = holds(query.antecedent, states, self.signature)
         conclusion = holds(query.consequent, states, self.signature)
         verified, falsified = (
-            float(np.logaddexp.reduce(log_joint, None, where=premise & each, initial=-np.inf))
+            np.logaddexp.reduce(log_joint, None, where=premise & each, initial=-np.inf)
             for each in (conclusion, ~conclusion)
         )
         return verified, falsified

@@ -1,0 +1,172 @@
+"""Run chains from starts that lie far apart, for as long as it takes them to agree."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from math import ceil, log
+
+import numpy as np
+from attrs import Factory, define
+
+from pci_bridge.factors.arrays import Floats, Ints
+from pci_bridge.maxent.backends.sampling.gibbs import Record, run_chain
+from pci_bridge.maxent.backends.sampling.layout import Layout
+from pci_bridge.maxent.backends.sampling.sample import CHAINS, Sample, Worlds
+from pci_bridge.maxent.backends.sampling.umbrella import Umbrella
+from sp_reasoner.base.compiling import compiled
+from sp_reasoner.base.effort import Effort
+from sp_reasoner.base.errors import NotConverged
+from sp_reasoner.base.jobs import Progress
+from sp_reasoner.base.limits import require_memory
+
+EFFORT = 15e9
+"""The table entries that the chains of one fit, or of one body of evidence, may read."""
+_MOST_SWEEPS = 200_000
+_AGREED, _STUCK = 0.1, 0.3
+"""The variance of a figure's mean among the chains, as a share of its whole variance."""
+_BURNT = 4
+"""A chain first runs for one part in so many of its length, and keeps nothing of that."""
+_PATIENCE = 400
+"""Chains that are stuck after so many sweeps get an umbrella."""
+_VALID, _HARSHEST = 0.25, 40.0
+_NOISE_AT_ONCE = 1_000_000
+
+
+@define(eq=False)
+class Chains:
+    """A sampler that remembers how long its chains must be, and how to help them.
+
+    A hard rule that no unit holds is only a `penalty`, so that chains can cross what it forbids.
+    The worlds that break it are then given no weight.
+    """
+
+    layout: Layout
+    jobs: int
+    progress: Progress | None
+    random: np.random.Generator
+    memory_gb: float
+    effort: Effort = Factory(lambda: Effort(EFFORT))
+    sweeps: int = 0
+    penalty: float = Factory(lambda self: 1 + log(1 + self.layout.loose), takes_self=True)
+    umbrella: Umbrella = Factory(
+        lambda self: Umbrella.closed(len(self.layout.wiring.sizes)), takes_self=True
+    )
+    _last: tuple[Sample, Ints] | None = None
+
+    def draw(self, weights: Floats, worth: int) -> Sample:
+        """A sample that is worth about so many independent worlds, or `NotConverged`."""
+        if self._last and self.umbrella.is_open:
+            before, levels = self._last
+            self.umbrella = self.umbrella.moved(levels, before.scores(weights - before.drawn_at))
+        self._last, kept, retunings = None, ceil(1.3 * worth / CHAINS), 0
+        trouble = "the chains cannot run for long enough"
+        while True:
+            self.sweeps = kept * max(round(self.sweeps / kept), 1)
+            work = CHAINS * self.sweeps * self.layout.cost
+            if self.sweeps > _MOST_SWEEPS or not self.effort.spend(work):
+                hint = "sampling cannot answer this; fit a smaller base or domain exactly"
+                raise NotConverged(f"not converged: {trouble}", hint)
+            sample, record = self._run(weights, kept)
+            self.umbrella = self.umbrella.tuned(record.flows)
+            if np.isfinite(sample.log_weights).mean() < _VALID:
+                trouble = "the sampler cannot cross or keep to the rules of probability 0 and 1"
+                self.penalty = min(self.penalty + 1, _HARSHEST)
+                self.sweeps *= 1 + (self.penalty > 8 + log(1 + self.layout.loose))
+                continue
+            shares = _state_shares(record, self.layout.wiring.sizes)
+            spreads = _spreads(shares, record)
+            if (worst := spreads.max(initial=0)) > _AGREED:
+                trouble = self._disagreement(shares)
+                if worst > _STUCK and self.sweeps >= _PATIENCE and not self.umbrella.is_open:
+                    self.umbrella = Umbrella.between(shares, self.layout.wiring.sizes)
+                elif not self.umbrella.is_open or (retunings := retunings + 1) % 2 == 0:
+                    self.sweeps *= 2
+                continue
+            independent = CHAINS / max(spreads.mean() if len(spreads) else 0, 1 / kept)
+            found = independent * sample.own.size / len(sample.counts)
+            if found >= worth / 2 or work > self.effort.allowed / 8:
+                self._last = sample, record.levels
+                return sample
+            growth = min(worth / found, 4)
+            self.sweeps = ceil(self.sweeps * growth)
+            kept = ceil(kept * min(growth, max(2 * independent / len(sample.counts), 1)))
+
+    def _disagreement(self, shares: Floats) -> str:
+        starts = np.append(0, self.layout.wiring.sizes.cumsum())
+        column = int(np.ptp(shares, axis=0).argmax())
+        unit = np.searchsorted(starts, column, "right") - 1
+        atom = next(atom for atom, home in self.layout.homes.items() if home[0] == unit)
+        gap = f"from {shares[:, column].min():.2f} to {shares[:, column].max():.2f}"
+        cause = "the model seems to be a mixture of very different worlds"
+        if self.layout.loose:
+            cause = f"the rules of probability 0 and 1 leave islands, or {cause}"
+        return f"the chains disagree, as on {atom} ({gap}): {cause}"
+
+    def _run(self, weights: Floats, kept: int) -> tuple[Sample, Record]:
+        layout, units = self.layout, len(self.layout.wiring.sizes)
+        needed = 4 * CHAINS * kept * (2 * weights.size + 8 * units) + 24 * weights.size**2
+        require_memory(needed, self.memory_gb, f"a sample of {CHAINS * kept:,} worlds")
+        records = self._blank(CHAINS, kept)
+        table = layout.table(weights - self.penalty * layout.forbidden)
+        advance = partial(compiled(run_chain), layout.wiring, table, self.umbrella.tilt)
+        own = [Record(*each) for each in zip(*records, strict=True)]
+        with ThreadPoolExecutor(self.jobs) as pool:  # the compiled loop frees the GIL
+            chains = pool.map(
+                partial(self._chain, advance), range(CHAINS), self.random.spawn(CHAINS), own
+            )
+            for done, _ in enumerate(chains, 1):
+                if self.progress:
+                    self.progress(done, CHAINS)
+        states, counts = (each.reshape(CHAINS * kept, -1) for each in records[:2])
+        record = Record(states, counts, records.levels.ravel(), records.flows.sum(axis=0))
+        log_weights = self.umbrella.log_weights(record.levels)
+        log_weights[counts[:, layout.forbidden.ravel()].any(axis=1)] = -np.inf
+        worlds = Worlds(layout, states, int(self.random.integers(2**62)))
+        return Sample(worlds, counts, log_weights, weights), record
+
+    def _blank(self, *shape: int) -> Record:
+        return Record(
+            np.zeros((*shape, len(self.layout.wiring.sizes)), np.int32),
+            np.zeros((*shape, 2 * len(self.layout.rows)), np.float32),
+            np.zeros(shape, np.intp),
+            np.zeros((*shape[:-1], 3, len(self.umbrella.slopes) + 1)),
+        )
+
+    def _chain(
+        self, advance: Callable[..., None], number: int, random: np.random.Generator, record: Record
+    ) -> None:
+        """A quarter start with all atoms false, a quarter with all true, and the rest anywhere."""
+        sizes, kept = self.layout.wiring.sizes, len(record.levels)
+        state = [0 * sizes, sizes - 1, *[random.integers(sizes)] * 2][number % 4]
+        if self.umbrella.is_open and number % 4 > 1:  # spread over the levels between
+            poles = self.umbrella.poles
+            at_pole = random.random(len(sizes)) < number / CHAINS
+            state = np.where(poles < 0, state, np.where(at_pole, poles, (poles + 1) % sizes))
+        spacing = self.sweeps // kept
+        run = max(_NOISE_AT_ONCE // (spacing * len(sizes)), 1)
+        for start in range(0, burnt := kept // _BURNT, run):
+            noise = random.random((spacing * min(run, burnt - start), len(sizes)))
+            advance(state, noise, self._blank(1))
+        for start in range(0, kept, run):
+            states, counts, levels = (each[start : start + run] for each in record[:3])
+            noise = random.random((spacing * len(levels), len(sizes)))
+            advance(state, noise, Record(states, counts, levels, record.flows))
+
+
+def _state_shares(record: Record, sizes: Ints) -> Floats:
+    """How often each chain had each state of each unit, as (chains, all states)."""
+    starts, chains = np.append(0, sizes.cumsum()), np.split(record.states, CHAINS)
+    seen = [np.bincount((each + starts[:-1]).ravel(), minlength=starts[-1]) for each in chains]
+    return np.array(seen) / len(chains[0])
+
+
+def _spreads(shares: Floats, record: Record) -> Floats:
+    """For each state and count that varies: 1 if the chains are stuck, 1/length at best."""
+    counts = record.counts.reshape(CHAINS, len(record.counts) // CHAINS, -1)
+    means = counts.mean(axis=1).astype(float)
+    squares = np.einsum("cwk,cwk->ck", counts, counts).mean(axis=0, dtype=float) / counts.shape[1]
+    between = np.append(shares.var(axis=0), means.var(axis=0))
+    whole = np.append(shares.mean(axis=0), squares)
+    squared_means = np.append(shares.mean(axis=0), means.mean(axis=0)) ** 2
+    varying = whole - squared_means > 1e-5 * whole
+    return np.asarray(between[varying] / (whole - squared_means)[varying])
