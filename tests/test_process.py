@@ -56,6 +56,14 @@ def test_a_closed_pipe_ends_cleanly(long_batch, jobs):
         assert (process.stderr.read(), process.wait(timeout=60)) == ("", 141)
 
 
+def test_workers_end_when_the_command_is_killed(long_batch):
+    with start(*long_batch, "--jobs", 2) as process:
+        process.stdout.readline()
+        process.kill()
+        process.communicate(timeout=60)  # they hold its output open for as long as they live
+    assert process.returncode == -signal.SIGKILL
+
+
 def test_ctrl_c_during_start_up_is_quiet(tmp_path):
     (tmp_path / "typer.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
     path = os.pathsep.join([str(tmp_path), *sys.path])

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import partial
+from threading import Thread
 from typing import Any, TypeAlias, TypeVar
 
 from sp_reasoner.base.errors import TooLarge
@@ -83,10 +84,15 @@ def _on_cores(
     task: Callable[[Item], Outcome], chunks: list[Item], workers: int
 ) -> Iterator[Outcome]:
     """Fresh processes, which never run the caller's script, and which end when this does."""
+    from multiprocessing import Pipe
+
     from loky import ProcessPoolExecutor  # slow to import, and most runs are serial
     from loky.process_executor import TerminatedWorkerError
 
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(task,), env=_SERIAL)
+    watched, held = Pipe(duplex=False)
+    pool = ProcessPoolExecutor(
+        workers, initializer=_start_worker, initargs=(task, watched), env=_SERIAL
+    )
     try:
         with _ctrl_c_held():
             answers = deque(pool.submit(_answer_chunk, chunk) for chunk in chunks)
@@ -97,6 +103,8 @@ def _on_cores(
         raise TooLarge(problem, "use fewer --jobs") from None
     finally:
         pool.shutdown(kill_workers=True)
+        watched.close()
+        held.close()
 
 
 @contextmanager
@@ -118,10 +126,19 @@ def _ctrl_c_held() -> Iterator[None]:
 _worker_task: Callable[[Any], Any]
 
 
-def _start_worker(task: Callable[[Any], Any]) -> None:
+def _start_worker(task: Callable[[Any], Any], parent: Any) -> None:
     global _worker_task
     _worker_task = task
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: Any) -> None:
+    """Nothing is sent on this pipe. It closes if the parent is killed, which loky never sees."""
+    try:
+        parent.recv()
+    finally:
+        os._exit(1)
 
 
 def _answer_chunk(chunk: Any) -> Any:

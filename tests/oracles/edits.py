@@ -13,7 +13,7 @@ def full_scan(word_list, new, costs):
     forms = Counter(plain_form(symbol) for spelling in spellings.values() for symbol in spelling)
     total = sum(word_list.counts.values())
     exact = [count for word, count in word_list.counts.items() if spellings[word] == new]
-    ceiling = exact[0] if exact and costs.exact_first else inf
+    ceiling = exact[0] if exact else inf
     scores = {
         word: log2(total / min(count, ceiling)) + _edit_bits(spellings[word], new, forms, costs)
         for word, count in word_list.counts.items()
@@ -25,7 +25,7 @@ def full_scan(word_list, new, costs):
 def _edit_bits(word, new, forms, costs):
     def naming(symbol):
         bits = log2((forms.total() + 1) / forms.get(plain_form(symbol), 1))
-        return round(bits * 1024) / 1024 if costs.names_symbols else 0
+        return round(bits * 1024) / 1024
 
     def doubling(symbols, at):
         form = plain_form(symbols[at])

@@ -17,7 +17,7 @@ from sp_reasoner.api import align, align_batch, align_batch_json, best_words
 from sp_reasoner.base.compiling import Switch
 from sp_reasoner.base.errors import InputError, TooLarge
 from sp_reasoner.formats.loading import load_corpus
-from sp_reasoner.readings.noisy_copy.edits import EditCosts, row_bits
+from sp_reasoner.readings.noisy_copy.edits import EditCosts
 from sp_reasoner.readings.sp61.legality import broken_rule
 from sp_reasoner.results.alignments import Alignments
 from sp_reasoner.search.settings import Settings
@@ -32,7 +32,7 @@ word_lists = st.dictionaries(spellings, st.integers(1, 10**9), min_size=1, max_s
 )
 queries = st.text("abceAZ’", min_size=1, max_size=9)
 prices = st.sampled_from([0, 1, 4, 9, 20, float("inf")])
-edit_costs = st.builds(EditCosts, *[prices] * 7, st.booleans(), st.booleans(), prices)
+edit_costs = st.builds(EditCosts, *[prices] * 8)
 
 
 def rounded(record):
@@ -177,13 +177,6 @@ def test_a_query_that_shares_no_symbol_matches_nothing():
     result = align("spelling", "123")
     assert (result.word, result.to_json()["alignments"]) == (None, [])
     assert "Nothing in Old matches New" in str(result)
-
-
-def test_rows_of_a_table_cost_their_substitutions():
-    rows = WordList({"a=1 b=0 c=0": 3, "a=0 b=0 c=1": 1}, "tokens")
-    costs = EditCosts.for_rows(2.5)
-    found = align(rows, "a=1 b=1 c=1", edit_costs=costs).alignments
-    assert [each.code_bits for each in found] == approx(row_bits([3, 1], [2, 2], costs))
 
 
 def test_a_batch_equals_single_queries_and_pickles():

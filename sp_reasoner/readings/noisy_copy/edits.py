@@ -33,21 +33,13 @@ class EditCosts:
     """The omission or addition of a symbol that repeats the one before it."""
     addition: float = _price(7)
     substitution: float = _price(8)
+    """Like an addition, this also pays M(x), to name New's symbol."""
     variant: float = _price(3)
     """A substitution that changes only case or accents."""
     first: float = _price(4)
     """Paid as well when New and the pattern start differently."""
-    names_symbols: bool = True
-    """Whether an addition or a substitution also pays M(x), to name New's symbol."""
-    exact_first: bool = True
-    """Whether no pattern counts as more frequent than one that equals New."""
     vowel: float = _price(3)
     """Taken off the substitution of one vowel for another, down to a price of 0."""
-
-    @classmethod
-    def for_rows(cls, substitution: float) -> "EditCosts":
-        """Substitutions only, at one price: the rows of a table, whose columns stay in place."""
-        return cls(inf, inf, inf, inf, substitution, inf, 0, names_symbols=False, exact_first=False)
 
 
 def pattern_bits(frequencies: ArrayLike) -> Floats:
@@ -59,16 +51,6 @@ def pattern_bits(frequencies: ArrayLike) -> Floats:
     logs = np.log2(np.asarray(frequencies, dtype=np.float64))
     logs -= logs.max(initial=-inf)
     return np.asarray(np.log2(np.exp2(logs).sum()) - logs)
-
-
-def row_bits(frequencies: ArrayLike, substitutions: ArrayLike, costs: EditCosts) -> Floats:
-    """B_E under `EditCosts.for_rows`, from the substitutions counted as (..., patterns).
-
-    >>> row_bits([1, 1], [[0, 2], [1, 1]], EditCosts.for_rows(3))
-    array([[1., 7.],
-           [4., 4.]])
-    """
-    return pattern_bits(frequencies) + costs.substitution * np.asarray(substitutions, np.float64)
 
 
 def plain_form(symbol: str) -> str:

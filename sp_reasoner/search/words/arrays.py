@@ -45,7 +45,7 @@ class Queries(NamedTuple):
     least_misses: Floats  # `misses`, likewise
     feature_starts: Ints
     features: Numbers
-    least_word_bits: Floats  # (news,) no word costs less to name
+    least_word_bits: Floats  # (news,) no word costs less to name than one that equals New
 
 
 class Rules(NamedTuple):

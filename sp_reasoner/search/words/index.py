@@ -66,7 +66,7 @@ class WordIndex:
         """The News, each of one symbol or more, as arrays; and the symbols that the list lacks."""
         costs, (alphabet, numbers) = self.costs, _alphabet(news)
         starts, symbols, forms = self._numbered(news, alphabet, numbers)
-        naming = self.form_bits[forms] * costs.names_symbols
+        naming = self.form_bits[forms]
         additions = self._or_doubling(costs.addition + naming, starts, forms)
         is_vowel = np.array([plain_form(each) in VOWELS for each in alphabet])[numbers]
         vowel = costs.substitution - min(costs.vowel, costs.substitution, _DEAR)
@@ -84,7 +84,7 @@ class WordIndex:
             _sorted_within(misses, starts),
             starts_of(owners, len(news)),
             features,
-            np.maximum(self._log_total - np.log2(exact), 0) * costs.exact_first,
+            np.maximum(self._log_total - np.log2(exact), 0),
         )
         return queries, [each for each in alphabet if each not in self._symbols]
 
