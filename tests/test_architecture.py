@@ -28,6 +28,7 @@ LAYERS = [
     "pci_bridge.comparison",
     "pci_bridge.api",
     "pci_bridge.cli",
+    "pci_bridge.__main__",
 ]
 TREES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_bytes())

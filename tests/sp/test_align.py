@@ -88,7 +88,9 @@ def test_a_wider_beam_searches_further(spr):
 
 def test_pieces_match_in_any_order():
     old = Corpus(["a b c d"])
-    assert [len(align(old, *new).best.labels) for new in (["c d", "a b"], ["c d a b"])] == [1, 2]
+    assert align(old, "c d", "a b").unexplained == ()
+    assert len(align(old, "c d a b").unexplained) == 2
+    assert len(align(old, "c d a b", coding="sp61").best.labels) == 2
 
 
 def test_the_diagram_gives_unmatched_symbols_of_new_their_own_columns():

@@ -148,7 +148,11 @@ class Occasions:
 
     def own_count(self, head: Head) -> float:
         """How often a head starts an occasion. A part or a subclass never does without its host."""
-        if head.total == head.hosted or head.frame or (head.closed and not self.is_top(head)):
+        if head.total == head.hosted or head.frame:
+            return 0.0
+        if head.closed and any(
+            each.name != head.name for each in self._host_patterns.get(head, ())
+        ):
             return 0.0
         return head.total - head.hosted
 

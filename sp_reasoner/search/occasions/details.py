@@ -36,7 +36,7 @@ class Details:
 
     def of_part(self, part: Part) -> Detail:
         """A part that explains nothing of New. An empty slot starts afresh, even in a cycle."""
-        if part.kind != "head":
+        if part.kind in ("link", "cases"):
             return Detail(
                 part.kind, part.target, part.within if self.model.cycle(part.within) else None
             )
@@ -114,6 +114,15 @@ class Inferences:
         if shared:
             found |= self._anywhere({branch: each & shared for branch, each in own.items()})
         return {item: 1.0 if p > 1 - 1e-13 else p for item, p in found.items() if p}
+
+    @property
+    def steps(self) -> int:
+        """About how many sums `holding` takes: at each vertex, one for each row that may repeat."""
+        repeated, below, steps = self._rows[1], dict[Any, int](), 0
+        for vertex, ways in self._ways.items():
+            own = sum([(row in repeated) + sum([below[v] for v in rest]) for _, row, rest in ways])
+            below[vertex], steps = min(own, len(repeated)), steps + own
+        return steps
 
     @cached_property
     def overlaps(self) -> bool:

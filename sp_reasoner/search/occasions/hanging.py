@@ -22,6 +22,7 @@ from sp_reasoner.search.occasions.linked import Linked, Start, each_position, su
 
 OUT_OF_ORDER = 1e-6
 """Of equally likely explanations, first come those whose rows put New in its order."""
+_ALL_IDLE = -1
 _PREFERENCE = 1e4  # covering more of New outweighs any saving in the code
 
 
@@ -38,7 +39,10 @@ class _Plan(NamedTuple):
 
 
 class Hanging:
-    """Nodes for one New. If `direct`, an idle row in a cycle must lead nearer to New."""
+    """Nodes for one New. A `direct` search tries fewer ways.
+
+    There an idle row in a cycle must lead nearer to New, and a link takes all that it can or least.
+    """
 
     def __init__(self, linked: Linked, effort: Effort, *, direct: bool = False) -> None:
         self.linked, self.effort, self.direct = linked, effort, direct
@@ -55,7 +59,7 @@ class Hanging:
         return node
 
     def spend(self, steps: int) -> None:
-        if not self.effort.spend(steps):
+        if not self.effort.spend(steps) or self.effort.spent > self.effort.allowed:
             raise Spent
 
     def row(self, branch: Branch, need: int, avoid: int = 0, idle: int = 0) -> list[Option]:
@@ -155,10 +159,10 @@ class Hanging:
         return self._choices(part, need, must, may)
 
     def _choices(self, part: Part, need: int, must: int, may: int) -> list[int]:
+        if self.direct and not part.ordered and may != must:
+            return [may, must]
         loose = may & self.linked.free if part.ordered else may
         self.spend(1 << (loose & ~must).bit_count() >> 2)
-        if self.effort.spent > self.effort.allowed:
-            raise Spent
         ways = [[each | must & loose for each in subsets(loose & ~must)]]
         if part.ordered:
             ways += [
@@ -203,6 +207,8 @@ class Hanging:
         return rest, self._after(share, avoid) if part.ordered else avoid | share, 0
 
     def _child(self, part: Part, need: int, avoid: int, idle: int) -> Node | None:
+        if part.kind == "adrift":  # a first row that is idle could go, and the next start instead
+            return self.node(self._head, part.target, need, avoid, _ALL_IDLE)
         if part.kind != "head":
             return self.node(
                 self.row if part.kind == "link" else self._cases, part.target, need, avoid, idle
@@ -280,7 +286,9 @@ class Hanging:
                     (-1, Part("head", reach & ~self._bracketed(branch, words), head, within, slot))
                 )
             else:
-                places.append((slot.at + 0.5, Part("head", reach, head, within, slot, True)))
+                is_adrift = isinstance(branch, Start) and not branch.is_counted
+                part = Part("adrift" if is_adrift else "head", reach, head, within, slot, True)
+                places.append((slot.at + 0.5, part))
         return [part for _, part in sorted(places, key=lambda each: each[0])]
 
     def _bracketed(self, branch: Branch, words: list[Part]) -> int:

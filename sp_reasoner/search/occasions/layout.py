@@ -205,12 +205,13 @@ class _Columns:
 def tree(rows: Sequence[Hung], new: New) -> str | None:
     """The rows in brackets, if they are a parse: they nest, and New spells out the outermost."""
     nested = [each for each in rows if not isinstance(each.branch, Crossing)]
-    if len(nested) < 3 or len(new.pieces) > 1 or any(each.spare for each in nested):
+    if len(nested) < 3 or len(new.pieces) > 1 or not all(map(_has_no_gap, nested)):
         return None
     inside: defaultdict[Hung | None, list[tuple[float, str]]] = defaultdict(list)
     for row in reversed(nested[1:]):
         words = [(at, new.symbols[p]) for p, at in row.hits.items() if p < len(new.symbols)]
-        parts = sorted([*words, *inside.pop(row, ())])
+        empty = [(slot.at + 0.5, f"({slot.name})") for slot, _ in row.spare if slot]
+        parts = sorted([*words, *empty, *inside.pop(row, ())])
         if not (parts and row.slot and row.slot.place == "inside"):
             return None
         written = " ".join([row.slot.name, *(each for _, each in parts)])
@@ -218,3 +219,15 @@ def tree(rows: Sequence[Hung], new: New) -> str | None:
     outermost = nested[1].branch.pattern.symbols
     ends_in_new = outermost[-2][0] in "#>" or len(outermost) - 2 in nested[1].hits.values()
     return inside[nested[0]][0][1] if ends_in_new else None
+
+
+def _has_no_gap(row: Hung) -> bool:
+    """Whether each slot in which New has nothing can be filled by an empty rule."""
+    return all(
+        part.kind == "head" and any(map(_is_empty, part.target.cases)) for _, part in row.spare
+    )
+
+
+def _is_empty(branch: Branch) -> bool:
+    pattern = branch.pattern
+    return is_closed(pattern) and all(map(str.isdecimal, pattern.symbols[pattern.head + 1 : -1]))

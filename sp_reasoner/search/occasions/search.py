@@ -1,6 +1,6 @@
 """Explain New under `message`: all of it if that can be done, and otherwise as much as can be."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -11,7 +11,9 @@ from sp_reasoner.base.errors import TooLarge
 from sp_reasoner.corpus import New
 from sp_reasoner.readings.message.occasions import Occasions
 from sp_reasoner.readings.reference import Found
+from sp_reasoner.readings.rules import meets_rules
 from sp_reasoner.search.occasions.crossing import crossing_patterns, with_crossing_rows
+from sp_reasoner.search.occasions.details import Details, Inferences
 from sp_reasoner.search.occasions.explained import Explained
 from sp_reasoner.search.occasions.forest import Node, Option, best_first, choice, only
 from sp_reasoner.search.occasions.hanging import Covering, Hanging, Spent
@@ -24,13 +26,18 @@ from sp_reasoner.search.settings import Settings
 Engine = TypeVar("Engine", bound=Hanging)
 
 BEAM = 100
-_STEPS = 3_000  # for each unit of the beam
+_STEPS = 1_500  # for each unit of the beam
 _STEPS_A_PATTERN = 40
+_SUMS_A_STEP = 10
 _MOST_STARTS = 200
 _LOOKED_AT = 1_000
 
 _FURTHER = "The probabilities are shares of what was found. A larger --beam searches further."
 _DIRECT = f"The search was pruned: it took only the shortest ways round cycles. {_FURTHER}"
+_PARSED = (
+    f"The search was pruned: it took only a few parses. {_FURTHER} If New is a whole sentence, the "
+    'line //: {"start": "S"} makes the file a grammar, and then every parse is summed quickly.'
+)
 _GREEDY = f"The search was pruned: it took the starts one by one, best first. {_FURTHER}"
 _TOO_MANY_ROWS = "Explanations with more rows than --max-rows were left out, so these are not all."
 _NOT_IN_FOCUS = "No occasion holds all the symbols in focus."
@@ -82,29 +89,48 @@ class _Search:
 
     def answer(self) -> tuple[_Answer | None, str]:
         """The answer, and how the search for it was narrowed, if it had to be."""
-        attempts: list[tuple[Callable[[], _Answer | None], str]] = [(self._exact, "")]
-        attempts += [(self._direct, _DIRECT), (self._greedy, _GREEDY)]
-        for attempt, caveat in attempts:
+        for attempt, caveat in (
+            (self._exact, ""),
+            (self._parsed, _PARSED),
+            (self._direct, _DIRECT),
+            (self._greedy, _GREEDY),
+        ):
             with suppress(Spent):
                 return attempt() if self.need else None, caveat
-        hint = 'raise --beam, or if these are a grammar add the line //: {"start": "S"}'
+        hint = "give fewer symbols, or raise --beam"
         raise TooLarge("too large: New can be shared among these patterns in too many ways", hint)
 
     def _exact(self) -> _Answer | None:
         hanging, starts, need = self._engine(Hanging), self.linked.starts, self.need
-        if found := fewest_starts(hanging, starts, need, self.most):
-            return _Answer(found[0], need, found[1])
-        if self.settings.focus:
-            return None
-        need = sum(one_by_one(self._engine(Covering), starts, need, self.most).values())
-        if found := fewest_starts(hanging, starts, need, self.most):
-            return _Answer(found[0], need, found[1])
-        raise Spent
+        found = fewest_starts(hanging, starts, need, self.most)
+        if not (found or self.settings.focus):
+            need = sum(one_by_one(self._engine(Covering), starts, need, self.most).values())
+            if not (found := fewest_starts(hanging, starts, need, self.most)):
+                raise Spent
+        if found and hanging.effort.spent > _STEPS:
+            hanging.spend(Inferences(found[0], Details(self.linked.model)).steps // _SUMS_A_STEP)
+        return found and _Answer(found[0], need, found[1])
+
+    def _parsed(self) -> _Answer | None:
+        model, new = self.linked.model, self.linked.new
+        if (
+            model.cases
+            or model.unordered
+            or self.settings.focus
+            or not meets_rules(model.corpus, new)
+        ):
+            raise Spent
+        from sp_reasoner.search.occasions.parsed import Parsed  # this loads the chart
+
+        hanging = Parsed(self.linked, Effort(self.allowed), self.settings)
+        if not (found := fewest_starts(hanging, self.linked.starts, hanging.covered, 1)):
+            raise Spent
+        return _Answer(found[0], hanging.covered, 1)
 
     def _direct(self) -> _Answer | None:
+        self.direct = True
         if not any(map(self.linked.model.cycle, self.linked.relevant)):
             raise Spent
-        self.direct = True
         return self._exact()
 
     def _greedy(self) -> _Answer | None:
