@@ -9,7 +9,7 @@ from pci_bridge.factors.arrays import Floats, Ints
 from pci_bridge.learning.patterns.cases import Cases
 from pci_bridge.learning.patterns.fitting import Fit
 
-MOST_COMBINATIONS = 256
+MOST_COMBINATIONS = 64
 MOST_SEEN = 32
 """Columns are joined only while they have this few combinations, and this few that occur."""
 

@@ -14,12 +14,14 @@ from pci_bridge.learning.patterns.joining import Group
 from pci_bridge.learning.patterns.mixture import Mixture, Slot
 from pci_bridge.learning.patterns.numbers import trends
 from pci_bridge.learning.patterns.repricing import Prices, reprice, smoothed
-from pci_bridge.learning.patterns.search import MOST_PATTERNS, search
+from pci_bridge.learning.patterns.search import MOST_PATTERNS, grow, search
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.limits import MEMORY_GB, require_memory
 
 SEARCHED = 10_000
-"""Of a table with more distinct rows, the search sees a sample, and only the last steps see all."""
+"""Of a table with more distinct rows, the search starts on a sample."""
+_SHARES = 3_000_000
+"""It goes on with all rows while they times the patterns are fewer than this."""
 
 
 @frozen(eq=False)
@@ -47,11 +49,12 @@ def learn(
     )
     if some is not cases:
         notes.append(
-            f"The search saw {some.total:,.0f} cases, and its patterns were fitted to all."
+            f"The search began on {some.total:,.0f} cases, and its patterns were fitted to all."
         )
         _require_room(cases, len(fit.patterns), memory_gb)
         whole = _regrouped(cases, groups, slots)
         fit = improve(whole, expect(whole, fit.patterns).counts, fit.patterns.background, 3)
+        fit = grow(fit, min(_SHARES // len(whole.counts), MOST_PATTERNS), rng)
     pattern_nats = description(fit.cases, fit.patterns) + sum(each.length for each in slots)
     encoding_nats = fit.encoding + _spreading(fit, slots)
     if cases.classes > 1:

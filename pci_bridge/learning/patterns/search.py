@@ -11,7 +11,7 @@ from pci_bridge.learning.patterns.joining import Group, join
 from pci_bridge.learning.patterns.splitting import split
 
 MOST_PATTERNS = 256
-_FEW_PATTERNS = 16
+_FEW_PATTERNS = 32
 """A table that needs more is first tried with its columns joined."""
 _FAILURES = 3
 _GROWTH = 1.1

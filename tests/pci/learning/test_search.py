@@ -197,7 +197,7 @@ def test_a_search_on_a_sample_is_fitted_to_every_row(monkeypatch):
     sampled = learn_patterns(table)
     assert likely_values(sampled) == sorted(map(sorted, truth))
     assert sampled.bits["total"] == pytest.approx(whole.bits["total"], rel=0.002)
-    assert "The search saw" in str(sampled)
+    assert "The search began on" in str(sampled)
 
 
 def test_a_sample_keeps_a_rare_class(monkeypatch):
