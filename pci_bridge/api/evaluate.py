@@ -34,6 +34,7 @@ def evaluate(
     seed: int = 0,
     bins: int | None = BINS,
     weights: str | None = None,
+    gap_is_value: bool = False,
     methods: Iterable[str] = (),
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,
@@ -58,7 +59,9 @@ def evaluate(
     classes = cases.table.codes[:, column]
     folds = min(FOLDS, len(classes)) if folds is None else folds
     fold_of = stratified_folds(classes, folds, np.random.default_rng(seed))
-    experiment = Experiment(cases.table, cases.target, fold_of, _methods(methods), bins, memory_gb)
+    experiment = Experiment(
+        cases.table, cases.target, fold_of, _methods(methods), bins, memory_gb, gap_is_value
+    )
     outcomes = list(
         run_jobs(
             run_folds, experiment, range(folds), jobs=jobs, executor=executor, progress=progress

@@ -36,6 +36,7 @@ def learn_patterns(
     ignore: Iterable[str] = (),
     bins: int | None = BINS,
     weights: str | None = None,
+    gap_is_value: bool = False,
     seed: int = 0,
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,
@@ -43,7 +44,8 @@ def learn_patterns(
     """The patterns that describe a table in the fewest bits that the search can find.
 
     `table` and `test` are tables, their paths, or a dictionary for each row. With a `target`, each
-    pattern belongs to one of its classes, and is adjusted to predict it.
+    pattern belongs to one of its classes, and is adjusted to predict it. With `gap_is_value`, a
+    missing cell is one more value, `?`.
 
     >>> rows = [dict.fromkeys("abcd", state) for state in "xxy" * 20]
     >>> [(round(each.rows), each.traits[0].state) for each in learn_patterns(rows).patterns]
@@ -53,6 +55,10 @@ def learn_patterns(
     cases, notes = _prepared(
         table_from(table, target, ignore, weights, encoding, memory_gb), target, bins
     )
+    if gap_is_value:
+        cases, notes = mark_missing(cases), notes + describe_gaps(cases)
+    elif gaps := np.count_nonzero(cases.codes < 0):
+        notes.append(f"Missing cells, {gaps:,} here, are not observed, unless --gap-is-value.")
     if test is not None:
         test = table_from(test, None, (), weights, encoding, memory_gb)
     at = None if target is None else cases.index(target)
@@ -74,7 +80,7 @@ def learn_patterns(
 def _prepared(
     table: DataTable, target: str | None, bins: int | None
 ) -> tuple[DataTable, list[str]]:
-    """Without columns of names, with numbers in bins and `?` for gaps, and notes that say so."""
+    """Without columns of names, and with numbers in bins; and notes that say so."""
     notes = list(table.notes)
     if target is not None:
         cases = classes_to_learn(table, target, bins)
@@ -86,7 +92,7 @@ def _prepared(
         notes.append(f"Columns that name the rows are left out: {', '.join(names)}.")
         table = table.without(names)
     binning = fine_binning(table, bins, target)
-    return mark_missing(binning.apply(table)), [*notes, *binning.describe(), *describe_gaps(table)]
+    return binning.apply(table), [*notes, *binning.describe()]
 
 
 def _joins(mixture: Mixture) -> list[str]:
@@ -99,7 +105,7 @@ def _bits(table: DataTable, learnt: Learnt) -> dict[str, float]:
     """L, beside the lengths with no model and with the columns' own frequencies."""
     rows, raw, independent = table.cases or 1, 0.0, 0.0
     for seen in (counts(table, [at]) for at in range(len(table.columns))):
-        raw += rows * log2(len(seen))
+        raw += float(seen.sum()) * log2(len(seen))
         independent -= float(seen @ np.log2((seen + 0.5) / (seen + 0.5).sum()))
         independent += (len(seen) - 1) * log2(rows) / 2
     own = {"patterns": learnt.pattern_bits, "encoding": learnt.encoding_bits}

@@ -36,14 +36,15 @@ def predict(
     ignore: Iterable[str] = (),
     bins: int | None = BINS,
     weights: str | None = None,
+    gap_is_value: bool = False,
     seed: int = 0,
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,
 ) -> Predictions:
     """P(`target`) for each of `rows`, from saved patterns or from a table to learn them from.
 
-    `ignore`, `bins`, `weights` and `seed` are for that learning. A file of rows is read as the
-    result is used, so it can be of any length.
+    `ignore`, `bins`, `weights`, `gap_is_value` and `seed` are for that learning. A file of rows is
+    read as the result is used, so it can be of any length.
 
     >>> table = [{"sky": "grey", "rain": "yes"}, {"sky": "blue", "rain": "no"}] * 10
     >>> [(row["class"], row["unseen"]) for row in predict(table, [{"sky": "grey"}], "rain")]
@@ -58,15 +59,14 @@ def predict(
             ignore=ignore,
             bins=bins,
             weights=weights,
+            gap_is_value=gap_is_value,
             seed=seed,
             encoding=encoding,
             memory_gb=memory_gb,
         )
-    elif ignore or bins is not None or weights is not None or seed:
-        problem = (
-            "--ignore, --bins, --weights and --seed are for learning, and this model is learnt"
-        )
-        raise InputError(problem, "give them to spr learn patterns")
+    elif ignore or bins is not None or weights is not None or gap_is_value or seed:
+        problem = "--ignore, --bins, --weights, --gap-is-value and --seed are for learning"
+        raise InputError(problem, "this model is learnt, so give them to spr learn patterns")
     if isinstance(model, LearntPatterns):
         mixture, notes = model.mixture, model.notes
     else:

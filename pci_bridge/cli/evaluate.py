@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from pci_bridge.api.evaluate import evaluate
 from pci_bridge.bayes.binning import BINS
+from pci_bridge.cli.learning_options import GapIsValue
 from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
 from pci_bridge.cli.table_options import Bins, Weights
@@ -26,6 +27,7 @@ def command(
     seed: Annotated[int, Option(metavar="N", help="Decides which rows share a fold.")] = 0,
     bins: Bins = BINS,
     weights: Weights = None,
+    gap_is_value: GapIsValue = False,
     method: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="Run only this: sp, maxent or naive_bayes. Repeatable."),
@@ -67,6 +69,7 @@ def command(
             seed=seed,
             bins=bins,
             weights=weights,
+            gap_is_value=gap_is_value,
             methods=method or (),
             encoding=encoding,
             memory_gb=memory,

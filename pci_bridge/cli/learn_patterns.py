@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from pci_bridge.api.learn_patterns import learn_patterns
 from pci_bridge.bayes.binning import BINS
+from pci_bridge.cli.learning_options import GapIsValue
 from pci_bridge.cli.options import AsJson, Encoding, Memory, Seed, out_option
 from pci_bridge.cli.output import report
 from pci_bridge.cli.table_options import Bins, Weights
@@ -27,6 +28,7 @@ def command(
     ignore: Ignore = None,
     bins: Bins = BINS,
     weights: Weights = None,
+    gap_is_value: GapIsValue = False,
     seed: Seed = 0,
     as_json: AsJson = False,
     out: Annotated[Path | None, out_option(*MODELS)] = None,
@@ -52,6 +54,7 @@ def command(
         ignore=ignore or (),
         bins=bins,
         weights=weights,
+        gap_is_value=gap_is_value,
         seed=seed,
         encoding=encoding,
         memory_gb=memory,

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from pci_bridge.api.predict import predict
 from pci_bridge.bayes.binning import BINS
 from pci_bridge.cli import options
+from pci_bridge.cli.learning_options import GapIsValue
 from pci_bridge.cli.progress import Status
 from pci_bridge.cli.table_options import Bins, Weights
 from pci_bridge.cli.translation_options import Ignore
@@ -32,6 +33,7 @@ def command(
     ignore: Ignore = None,
     bins: Bins = BINS,
     weights: Weights = None,
+    gap_is_value: GapIsValue = False,
     seed: options.Seed = 0,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a row.")] = False,
     out: Annotated[Path | None, options.out_option("jsonl")] = None,
@@ -57,6 +59,7 @@ def command(
         ignore=ignore or (),
         bins=bins,
         weights=weights,
+        gap_is_value=gap_is_value,
         seed=seed,
         encoding=encoding,
         memory_gb=memory,

@@ -71,7 +71,10 @@ def row_weights(cases, patterns, any_class=False):
     return np.array(
         [
             [
-                (any_class or own == label) * n / patterns.rows.sum() * prod(t[cases.starts + row])
+                (any_class or own == label)
+                * n
+                / patterns.rows.sum()
+                * prod(t[cases.starts + row][row >= 0])
                 for own, n, t in zip(patterns.labels, patterns.rows, patterns.tables, strict=True)
             ]
             for row, label in zip(cases.codes, cases.labels, strict=True)
@@ -90,16 +93,18 @@ def code_length(cases, patterns):
 
 def split_score(cases, rows, slot, value):
     """Σ max(0, n·I − (r − 1) / 2) over the other slots, among some of the distinct rows."""
-    codes, counts = cases.codes[rows], cases.counts[rows]
-    has, score = codes[:, slot] == value, 0.0
-    for other in set(range(codes.shape[1])) - {slot}:
+    score = 0.0
+    for other in set(range(len(cases.sizes))) - {slot}:
+        both_shown = rows & (cases.codes[:, [slot, other]] >= 0).all(axis=1)
+        codes, counts = cases.codes[both_shown], cases.counts[both_shown]
+        has = codes[:, slot] == value
         shown, information = set(codes[:, other]), 0.0
         for side, state in product((has, ~has), shown):
             there = codes[:, other] == state
             if both := counts[side & there].sum():
                 expected = counts[side].sum() * counts[there].sum() / counts.sum()
                 information += both * log(both / expected)
-        score += max(0, information - (len(shown) - 1) / 2)
+        score += max(0, information - max(len(shown) - 1, 0) / 2)
     return score
 
 

@@ -51,9 +51,9 @@ def forget_unseen(train: DataTable, test: DataTable, target: str) -> tuple[DataT
     """Both tables with only the attribute values that `train` has. Any other is unobserved, -1."""
     columns, codes = list(train.columns), (train.codes.copy(), test.codes.copy())
     for index, column in enumerate(train.columns):
-        seen = np.bincount(train.codes[:, index], minlength=len(column.states)) > 0
-        if column.name != target and not seen.all():
-            renumbered = np.where(seen, np.cumsum(seen) - 1, -1)
+        seen = np.bincount(train.codes[:, index] + 1, minlength=len(column.states) + 1)[1:] > 0
+        if column.name != target and seen.any() and not seen.all():
+            renumbered = np.append(np.where(seen, np.cumsum(seen) - 1, -1), -1)
             columns[index] = Column(column.name, tuple(compress(column.states, seen)))
             for each in codes:
                 each[:, index] = renumbered[each[:, index]]
@@ -86,11 +86,13 @@ class Experiment:
     methods: tuple[str, ...]
     bins: int | None
     memory_gb: float
+    gap_is_value: bool = False
 
-    def split(self, fold: int, fine_bins: bool = False) -> Split:
+    def split(self, fold: int, own_table: bool = False) -> Split:
         """The training and test rows, with bins and values that the training rows alone decide."""
         train, test = np.flatnonzero(self.fold_of != fold), np.flatnonzero(self.fold_of == fold)
-        table = mark_missing(self._binning(self.table.take(train), fine_bins).apply(self.table))
+        table = self._binning(self.table.take(train), own_table).apply(self.table)
+        table = mark_missing(table) if self.gap_is_value or not own_table else table
         tables = forget_unseen(table.take(train), table.take(test), self.target)
         return Split(*tables, table.index(self.target), self.memory_gb)
 
@@ -105,10 +107,12 @@ class Experiment:
             notes.append(
                 "Those bins are for all rows. Each fold cuts its own from its training rows."
             )
-        fine = [METHODS[each].title for each in self.methods if METHODS[each].fine_bins]
+        fine = [METHODS[each].title for each in self.methods if METHODS[each].own_table]
         if fine and self._binning(self.table, fine=True).cuts != binning.cuts:
             notes.append(f"{fine[0]} cuts a bin again where classes mix in it.")
-        notes += describe_gaps(self.table)
+        notes += (gaps := describe_gaps(self.table))
+        if fine and gaps and not self.gap_is_value:
+            notes.append(f"{fine[0]} takes a missing cell as not observed, unless --gap-is-value.")
         return [*notes, "A value that the training rows lack counts as not observed."]
 
 
@@ -116,7 +120,7 @@ def run_folds(experiment: Experiment, folds: Sequence[int]) -> list[Outcome]:
     """Train and test each method on each of these folds."""
 
     def timed(method: str, fold: int) -> tuple[Prediction, float]:
-        split, start = split_of(fold, METHODS[method].fine_bins), perf_counter()
+        split, start = split_of(fold, METHODS[method].own_table), perf_counter()
         return METHODS[method].predict(split), perf_counter() - start
 
     split_of = lru_cache(maxsize=1)(experiment.split)

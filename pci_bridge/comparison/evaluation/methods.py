@@ -15,7 +15,7 @@ from pci_bridge.learning.patterns.learner import learn
 
 @frozen
 class Split:
-    """Training rows with no gaps, and test rows in which -1 is a value that training lacks."""
+    """Training and test rows, in which -1 is a value that is not observed."""
 
     train: DataTable
     test: DataTable
@@ -59,7 +59,8 @@ class Method:
     title: str
     predict: Callable[[Split], Prediction]
     summary: str
-    fine_bins: bool = False
+    own_table: bool = False
+    """Whether it gets its rows as `spr learn patterns` does: finer bins, and gaps as they are."""
 
 
 METHODS = {
@@ -68,7 +69,7 @@ METHODS = {
         by_patterns,
         "SP learns a few patterns for each class, and reads a case as a noisy copy of one. A class "
         "gets its patterns' share of the probability.",
-        fine_bins=True,
+        own_table=True,
     ),
     "maxent": Method(
         "maximum entropy",

@@ -185,7 +185,11 @@ def _csv_cell(text: str) -> str:
 
 def describe_gaps_in_rows(mixture: Mixture, target: int) -> list[str]:
     """A sentence on the columns in which a gap is evidence."""
-    names = [c.name for at, c in enumerate(mixture.columns) if MISSING in c.states and at != target]
+    names = [
+        c.name
+        for at, c in enumerate(mixture.columns)
+        if MISSING in c.states and len(c.states) > 1 and at != target
+    ]
     listed = ", ".join(names[:8]) + f" and {len(names) - 8} more" * (len(names) > 8)
-    said = f"A gap counts as the value {MISSING} where the training rows had gaps: {listed}."
+    said = f"A gap counts as the value {MISSING} in these columns: {listed}."
     return [said] if names else []

@@ -24,7 +24,7 @@ class Cases:
     The values of all slots lie along one axis. Without a target there is one class.
     """
 
-    codes: Ints  # (rows, slots)
+    codes: Ints  # (rows, slots), with -1 for a gap
     sizes: Ints
     labels: Ints
     classes: int
@@ -35,7 +35,7 @@ class Cases:
         cls, codes: Ints, sizes: Sequence[int], labels: Ints, classes: int, counts: Floats
     ) -> "Cases":
         """Equal rows pooled, in an order that does not depend on the table's."""
-        rows = np.column_stack([labels, codes])
+        rows = np.column_stack([labels, codes + 1])
         small = rows.astype(np.min_scalar_type(rows.max()), order="C")
         packed = small.view(f"V{small.strides[0]}").ravel()  # rows sort fastest as bytes
         _, first, position = np.unique(packed, return_index=True, return_inverse=True)
@@ -62,10 +62,16 @@ class Cases:
     @cached_property
     def indicators(self) -> Singles:
         """(rows, values + classes): 1 at each value that a row has, and at its class."""
-        ones = np.column_stack([self.codes + self.starts, self.labels + self.values])
+        classes = self.labels[:, None] + self.values
+        ones = np.hstack([np.where(self.codes < 0, classes, self.codes + self.starts), classes])
         indicators = np.zeros((len(ones), self.values + self.classes), np.float32)
         np.put_along_axis(indicators, ones, 1, axis=1)
         return indicators
+
+    @cached_property
+    def gappy(self) -> Ints:
+        """The slots that some row does not show."""
+        return np.flatnonzero(self.codes.min(axis=0) < 0)
 
     def tally(self, shares: Singles) -> Floats:
         """The soft counts of values and classes that follow from some shares of each row."""

@@ -23,6 +23,7 @@ class Group:
 
     columns: tuple[int, ...]
     values: Ints  # an axis for each column
+    has_gaps: bool = False
     length: float = 0.0
     """What it takes to say which columns, and which combinations occur."""
 
@@ -40,10 +41,11 @@ def pair_gains(fit: Fit) -> Floats:
 
 
 def join(fit: Fit, groups: list[Group]) -> tuple[Cases, list[Group]] | None:
-    """Join the disjoint pairs that gain, best first. The rows keep their order."""
+    """Join disjoint pairs that gain and have no gaps, best first. The rows keep their order."""
     cases, which = fit.cases, 2 * log(len(groups))
     combinations = np.array([slot.values.size for slot in groups])
-    allowed = np.outer(combinations, combinations) <= MOST_COMBINATIONS
+    whole = np.array([not slot.has_gaps for slot in groups])
+    allowed = (np.outer(combinations, combinations) <= MOST_COMBINATIONS) & np.outer(whole, whole)
     gains = np.triu((pair_gains(fit) - which) * allowed, 1)
     if gains.max() <= 0:
         return None
@@ -65,5 +67,5 @@ def _joined(one: Group, ones: Ints, other: Group, others: Ints, which: float) ->
     listing = lgamma(len(number) + 2) - lgamma(len(seen) + 1) - lgamma(len(number) - len(seen) + 1)
     values = number[np.add.outer(one.values * width, other.values)]
     return Group(
-        one.columns + other.columns, values, one.length + other.length + which + listing
+        one.columns + other.columns, values, False, one.length + other.length + which + listing
     ), codes

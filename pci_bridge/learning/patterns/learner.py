@@ -1,4 +1,4 @@
-"""From a table with no gaps to its patterns."""
+"""From a table to its patterns. A gap is a value that was not observed."""
 
 from collections.abc import Sequence
 from math import log
@@ -44,9 +44,7 @@ def learn(
     some = cases.sample(SEARCHED, rng)
     _require_room(some, MOST_PATTERNS, memory_gb)
     fit, slots = search(some, groups, rng)
-    notes = [f"The search stopped at its limit of {MOST_PATTERNS} patterns."] * (
-        len(fit.patterns) >= MOST_PATTERNS
-    )
+    notes = []
     if some is not cases:
         notes.append(
             f"The search began on {some.total:,.0f} cases, and its patterns were fitted to all."
@@ -55,6 +53,8 @@ def learn(
         whole = _regrouped(cases, groups, slots)
         fit = improve(whole, expect(whole, fit.patterns).counts, fit.patterns.background, 3)
         fit = grow(fit, min(_SHARES // len(whole.counts), MOST_PATTERNS), rng)
+    if len(fit.patterns) >= MOST_PATTERNS:
+        notes.append(f"The search stopped at its limit of {MOST_PATTERNS} patterns.")
     pattern_nats = description(fit.cases, fit.patterns) + sum(each.length for each in slots)
     encoding_nats = fit.encoding + _spreading(fit, slots)
     if cases.classes > 1:
@@ -75,7 +75,8 @@ def _cases(table: DataTable, target: int | None) -> tuple[Cases, list[Group]]:
     labels, classes = np.zeros(len(table), np.intp), 1
     if target is not None:
         labels, classes = table.codes[:, target], len(table.columns[target].states)
-    groups = [Group((at,), np.arange(size)) for at, size in zip(order, sizes, strict=True)]
+    gaps = (table.codes.min(axis=0) < 0).tolist()
+    groups = [Group((at,), np.arange(n), gaps[at]) for at, n in zip(order, sizes, strict=True)]
     return Cases.of(table.codes[:, order], sizes, labels, classes, counts), groups
 
 
@@ -91,7 +92,10 @@ def _require_room(cases: Cases, patterns: int, memory_gb: float) -> None:
 
 def _regrouped(cases: Cases, columns: Sequence[Group], slots: Sequence[Group]) -> Cases:
     codes = {group.columns[0]: own for group, own in zip(columns, cases.codes.T, strict=True)}
-    joined = [slot.values[tuple(codes[each] for each in slot.columns)] for slot in slots]
+    own = [tuple(codes[each] for each in slot.columns) for slot in slots]
+    joined = [
+        at[0] if slot.has_gaps else slot.values[at] for slot, at in zip(slots, own, strict=True)
+    ]
     sizes = np.array([slot.values.max() + 1 for slot in slots])
     return evolve(cases, codes=np.column_stack(joined), sizes=sizes)
 
@@ -118,7 +122,9 @@ def _mixtures(
         slots.sort(key=lambda slot: slot.columns)
         return Mixture(table.columns, names, frequencies[order], tuple(slots))
 
-    seen = cases.normalised(fit.counts[:, : cases.values] + 1e-300)
+    counts = fit.counts[:, : cases.values] + 1e-300
+    shown = cases.by_slot(counts)[:, cases.slot_of] >= 0.5  # a pattern's rows may all have a gap
+    seen = cases.normalised(np.where(shown, counts, counts.sum(axis=0)))
     return (
         mixture(patterns.rows, patterns.tables, smoothed(own * 1.0, cases.total, cases.classes)),
         mixture(rows, seen, own * 1.0),

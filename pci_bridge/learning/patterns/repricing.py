@@ -49,7 +49,7 @@ class Prices:
         ratios = np.log(self.counted.tables / self.counted.background)
         unnamed = cases.by_slot(ratios * ~named) / cases.by_slot(~named)
         tilts = TRUST * named * (ratios - unnamed[:, cases.slot_of])
-        return np.log(self.counted.rows) - self.tilted(tilts)[1], tilts
+        return np.log(self.counted.rows) - self.tilted(tilts)[1].sum(axis=1), tilts
 
     @cached_property
     def _members(self) -> Floats:
@@ -78,10 +78,10 @@ class Prices:
         return np.concatenate([by_offset, by_step, by_slope], axis=None)
 
     def tilted(self, tilts: Floats) -> tuple[Floats, Floats]:
-        """T, and for each pattern the log of all that normalising divided it by."""
+        """T, and for each pattern and slot the log of what normalising divided it by."""
         weights = self.counted.background * np.exp(tilts.clip(-300, 300))
         totals = self.cases.by_slot(weights)
-        return weights / totals[:, self.cases.slot_of], np.log(totals).sum(axis=1)
+        return weights / totals[:, self.cases.slot_of], np.log(totals)
 
     def naming(self, spread: float) -> Floats:
         """The price of each coordinate. It grows as chance does in the counts behind P(row)."""
@@ -93,7 +93,7 @@ class Prices:
     def patterns(self, point: Floats, spread: float) -> Patterns:
         offsets, tilts = self.at(point, spread)
         tables, scales = self.tilted(tilts)
-        rows = self.cases.total * _shares(offsets + scales)[0]
+        rows = self.cases.total * _shares(offsets + scales.sum(axis=1))[0]
         return evolve(self.counted, rows=rows, named=tilts != 0, tables=tables)
 
 
@@ -102,7 +102,7 @@ class Sample:
     """Some of the cases, on which a point is judged."""
 
     prices: Prices
-    indicators: Singles  # (rows, values)
+    indicators: Singles  # (rows, values + slots with gaps)
     barred: Singles  # (patterns, rows): NEVER where the classes differ
     counts: Singles
 
@@ -110,40 +110,45 @@ class Sample:
     def of(cls, prices: Prices, cases: Cases, counts: Floats) -> "Sample":
         kept = counts > 0
         barred = (prices.counted.labels[:, None] != cases.labels[kept]) * np.float32(NEVER)
-        rows = cases.indicators[kept, : cases.values]
+        gaps = cases.codes[:, prices.cases.gappy][kept] < 0
+        rows = np.hstack([cases.indicators[kept, : cases.values], gaps])
         return cls(prices, rows, barred, counts[kept].astype(np.float32))
 
-    def _shared(self, offsets: Floats, tilts: Floats) -> tuple[Singles, Singles, Singles, Singles]:
-        """Each row's shares and log weight among all patterns, and among those of its class."""
-        every = tilts.astype(np.float32) @ self.indicators.T
-        every += offsets.astype(np.float32)[:, None]
-        own = every + self.barred
-        return every, soften(every), own, soften(own)
+    def _scores(self, offsets: Floats, tilts: Floats, scales: Floats) -> Singles:
+        """Each pattern's log weight for each row. A gap stands for the sum over its slot."""
+        weights = np.hstack([tilts, scales[:, self.prices.cases.gappy]], dtype=np.float32)
+        scores: Singles = weights @ self.indicators.T
+        scores += offsets.astype(np.float32)[:, None]
+        return scores
 
     def class_length(self, point: Floats, spread: float) -> float:
         """− Σ log P(class | values), smoothed as predictions are."""
-        _, whole, _, part = self._shared(*self.prices.at(point, spread))
-        cases = self.prices.cases
-        return -float(
-            np.log(smoothed(np.exp(part - whole), cases.total, cases.classes)) @ self.counts
-        )
+        cases, (offsets, tilts) = self.prices.cases, self.prices.at(point, spread)
+        scores = self._scores(offsets, tilts, self.prices.tilted(tilts)[1])
+        found = np.exp(soften(scores + self.barred) - soften(scores))
+        return -float(np.log(smoothed(found, cases.total, cases.classes)) @ self.counts)
 
     def loss(self, point: Floats, spread: float) -> tuple[float, Floats]:
         """The smooth part of what is minimised, less a constant, and its gradient."""
-        offsets, tilts = self.prices.at(point, spread)
-        every, whole, own, part = self._shared(offsets, tilts)
+        cases, (offsets, tilts) = self.prices.cases, self.prices.at(point, spread)
         tables, scales = self.prices.tilted(tilts)
-        shares, log_total = _shares(offsets + scales)
-        rows = WHOLE_ROWS * float(self.counts.sum())
-        value = float((whole - (1 + WHOLE_ROWS) * part) @ self.counts.astype(float))
+        shares, log_total = _shares(offsets + scales.sum(axis=1))
+        every = self._scores(offsets, tilts, scales)
+        own = every + self.barred
+        lengths = soften(every) - (1 + WHOLE_ROWS) * soften(own)
+        rows, pull = WHOLE_ROWS * float(self.counts.sum()), point.copy()
+        pull[: len(offsets)] *= _LOOSE
+        value = float(lengths @ self.counts.astype(float) + rows * log_total + pull @ point / 2)
+
         every -= (1 + WHOLE_ROWS) * own
         every *= self.counts
-        by_offset = every.sum(axis=1) + rows * shares
-        by_tilt = every @ self.indicators + rows * shares[:, None] * tables
-        pull = point.copy()
-        pull[: len(offsets)] *= _LOOSE
-        value += rows * log_total + float(pull @ point) / 2
-        return value, self.prices.gradient(by_offset, by_tilt, spread) + pull
+        by_indicator = every @ self.indicators
+        by_scale = np.repeat(rows * shares[:, None], len(cases.sizes), axis=1)
+        by_scale[:, cases.gappy] += by_indicator[:, cases.values :]
+        by_tilt = by_indicator[:, : cases.values] + by_scale[:, cases.slot_of] * tables
+        return value, self.prices.gradient(
+            every.sum(axis=1) + rows * shares, by_tilt, spread
+        ) + pull
 
     def best(self, start: Floats, spread: float, steps: int) -> Floats:
         loss = partial(self.loss, spread=spread)

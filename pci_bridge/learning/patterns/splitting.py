@@ -5,7 +5,7 @@ from math import log
 import numpy as np
 
 from pci_bridge.factors.arrays import Floats, Ints
-from pci_bridge.learning.patterns.cases import Singles
+from pci_bridge.learning.patterns.cases import Cases, Singles
 from pci_bridge.learning.patterns.fitting import Fit, estimate, expect, improve, own_lengths
 
 _CANDIDATES = 64
@@ -40,25 +40,33 @@ def split(fit: Fit, room: int, rng: np.random.Generator | None) -> Fit | None:
 def split_scores(fit: Fit) -> Floats:
     """For each pattern and value: Σ over the other slots of max(0, n·I − (r − 1) / 2).
 
-    Among the n rows that the pattern fits best, I is the mutual information of the value and a
-    slot that shows r values.
+    I is the mutual information of the value and a slot with r values, among the n rows that the
+    pattern fits best and that show both.
     """
     cases, owners = fit.cases, fit.shares.argmax(axis=0)
     scores = np.zeros((len(fit.patterns), cases.values))
     for pattern in np.flatnonzero(np.bincount(owners)):
         own = np.flatnonzero(owners == pattern)
         rows, weights = cases.indicators[own, : cases.values], cases.counts[own].astype(np.float32)
-        counts, total = weights @ rows, weights.sum(keepdims=True)
-        evenness = np.minimum(counts, total - counts)
+        counts = weights @ rows
+        evenness = np.minimum(counts, cases.by_slot(counts)[cases.slot_of] - counts)
         evenness[cases.starts[cases.sizes == 2]] = 0  # the other value makes the same split
-        tried = np.argsort(-evenness, kind="stable")[: min(_CANDIDATES, int((evenness >= 1).sum()))]
-        both = (rows[:, tried].T * weights) @ rows
-        cells = cases.by_slot(_n_log_n(both) + _n_log_n(counts - both) - _n_log_n(counts))
-        margins = _n_log_n(total) - _n_log_n(counts[tried]) - _n_log_n(total - counts[tried])
-        gains = np.maximum(cells + margins[:, None] - (cases.by_slot(counts > 0) - 1) / 2, 0)
+        tried = np.argsort(-evenness.round(2), kind="stable")[:_CANDIDATES]
+        tried = tried[evenness[tried] >= 1]
+        having, either = (rows[:, tried].T * weights) @ rows, counts[None]
+        if len(cases.gappy):
+            either = ((cases.codes[own][:, cases.slot_of[tried]] >= 0).T * weights) @ rows
+        information = _spread(cases, either) - _spread(cases, having)
+        information -= _spread(cases, either - having)
+        gains = np.maximum(information - np.maximum(cases.by_slot(either > 0) - 1, 0) / 2, 0)
         gains[np.arange(len(tried)), cases.slot_of[tried]] = 0
         scores[pattern, tried] = gains.sum(axis=1)
     return scores
+
+
+def _spread(cases: Cases, counts: Singles) -> Floats:
+    """n times the entropy of each slot."""
+    return _n_log_n(cases.by_slot(counts)) - cases.by_slot(_n_log_n(counts))
 
 
 def merge_costs(fit: Fit, first: Ints, second: Ints) -> Floats:

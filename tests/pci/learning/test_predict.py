@@ -4,9 +4,11 @@ import csv
 import json
 from math import log2
 
+import numpy as np
 import pytest
+from attrs import evolve
 
-from pci_bridge import learn_patterns, parse_table, predict
+from pci_bridge import learn_patterns, load_table, parse_table, predict
 from pci_bridge.formats import new_rows
 from sp_reasoner.base.errors import InputError, TooLarge
 from tests.oracles import mixtures as oracle
@@ -46,9 +48,11 @@ def test_an_unseen_value_a_gap_and_a_lacking_column_are_all_unobserved():
     ] * 3
 
 
-def test_a_gap_is_evidence_where_the_training_rows_had_gaps():
+def test_a_gap_is_evidence_only_on_request():
     table = [{"test": "done", "ill": "yes"}, {"test": None, "ill": "no"}] * 20
-    result = predict(table, [{"test": None}], "ill")
+    [row] = predict(table, [{"test": None}], "ill")
+    assert row["probabilities"]["no"] == pytest.approx(0.5, abs=0.01)
+    result = predict(table, [{"test": None}], "ill", gap_is_value=True)
     assert next(iter(result))["probabilities"]["no"] > 0.9
     assert "A gap counts as the value ?" in str(result)
 
@@ -144,3 +148,13 @@ def test_options_for_learning_are_refused_with_a_learnt_model():
 def test_a_table_past_the_budget_is_refused():
     with pytest.raises(TooLarge):
         learn_patterns(oracle.planted(0)[0], memory_gb=1e-3)
+
+
+def test_rows_with_many_more_gaps_than_in_training_are_still_told_apart(data):
+    table = load_table(data / "tables" / "vote.csv")
+    rng, test = np.random.default_rng(0), table.take(range(1, len(table), 2))
+    hidden = (rng.random(test.codes.shape) < 0.5) & (np.array(table.names) != "Class")
+    test = evolve(test, codes=np.where(hidden, -1, test.codes))
+    assert (
+        learn_patterns(table.take(range(0, len(table), 2)), "Class", test=test).test.accuracy > 0.88
+    )

@@ -25,16 +25,25 @@ def learnt(kind):
     match kind:
         case "joined":
             return learn_patterns(oracle.paired(1, pairs=5))
+        case "numbers":
+            columns = [Column(each.name, ["1", "20", "3"]) for each in table.columns]
+            return learn_patterns(evolve(table, columns=tuple(columns)), "c00")
         case "awkward":
             columns = [Column(name, ["<=5", "<=very low", "(3)"]) for name in AWKWARD]
             return learn_patterns(evolve(table, columns=tuple(columns)))
-        case "gaps":
+        case "gaps" | "gap values":
             gaps = np.random.default_rng(0).random(table.codes.shape) < [0, 0.2, 0, 0, 0.1, 1]
-            return learn_patterns(evolve(table, codes=np.where(gaps, -1, table.codes)), "c00")
+            return learn_patterns(
+                evolve(table, codes=np.where(gaps, -1, table.codes)),
+                "c00",
+                gap_is_value=kind == "gap values",
+            )
     return learn_patterns(table, "c01" if kind == "target" else None)
 
 
-kinds = pytest.mark.parametrize("kind", ["plain", "target", "joined", "awkward", "gaps"])
+kinds = pytest.mark.parametrize(
+    "kind", ["plain", "target", "joined", "awkward", "gaps", "gap values", "numbers"]
+)
 
 
 def questions(mixture, count=6):

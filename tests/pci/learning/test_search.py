@@ -22,10 +22,11 @@ seeds = pytest.mark.parametrize("seed", range(5))
 
 
 def some_fit(seed, classes=1):
-    """Four patterns, a few steps away from a random start, on rows with counts."""
+    """Four patterns, a few steps away from a random start, on rows with counts and perhaps gaps."""
     rng = np.random.default_rng(seed)
     sizes = rng.integers(1, 6, 6)
     codes = oracle.planted(seed, 80, 6, 5, named=4)[0].codes % sizes
+    codes[:, 2:][rng.random((80, 4)) < 0.15 * (seed % 2)] = -1
     cases = Cases.of(codes, sizes, rng.integers(0, classes, 80), classes, rng.integers(1, 9, 80))
     owner = cases.labels + classes * (cases.codes.sum(axis=1) % (4 // classes))
     counts = cases.tally((owner == np.arange(4)[:, None]).astype(np.float32))
@@ -42,7 +43,7 @@ def test_an_estimate_names_and_prices_values_by_the_rule(seed, wide, monkeypatch
     assert found.named.any()
     for counts, named, table in zip(fit.counts, found.named, found.tables, strict=True):
         for slot in oracle.slots_of(cases):
-            price = log(cases.values) + log(max(counts[-1], 1)) / 2
+            price = log(cases.values) + log(max(counts[slot].sum(), 1)) / 2
             expected = oracle.named_values(counts[slot], background[slot], price)
             assert set(np.flatnonzero(named[slot])) == expected
             assert list(table[slot]) == pytest.approx(
