@@ -67,6 +67,8 @@ class Hanging:
         plan, free = self._plan(branch), self.linked.free
         if avoid & free & plan.held:
             return []
+        if isinstance(branch, Start) and not branch.is_counted:
+            idle = _ALL_IDLE  # a first row that is idle could go, and the next head start instead
         hits = []
         if loose := need & free & plan.held:
             need, idle = need ^ loose, 0
@@ -207,9 +209,9 @@ class Hanging:
         return rest, self._after(share, avoid) if part.ordered else avoid | share, 0
 
     def _child(self, part: Part, need: int, avoid: int, idle: int) -> Node | None:
-        if part.kind == "adrift":  # a first row that is idle could go, and the next start instead
-            return self.node(self._head, part.target, need, avoid, _ALL_IDLE)
-        if part.kind != "head":
+        if part.kind == "adrift" and idle:
+            return self.node(self._head, part.target, need, avoid, idle)
+        if part.kind in ("link", "cases"):
             return self.node(
                 self.row if part.kind == "link" else self._cases, part.target, need, avoid, idle
             )
