@@ -4,7 +4,7 @@ A cause is a kind of explanation. It accounts for as much of the gap as closes w
 leave that kind out.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import fsum, isclose
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from sp_reasoner.views.cells import number
 
 _NAMES = METHODS | {"maxent": "maximum entropy"}
 _WORTH_A_SENTENCE = 0.005
-_ALL = 1 - 1e-9
+_NEARLY_ALL = 0.95
 
 
 class _Kind(NamedTuple):
@@ -24,6 +24,8 @@ class _Kind(NamedTuple):
     words: str
     weights: Sequence[float]
     inferring: Sequence[float]
+    whole: bool = True
+    """Whether none of it can be among the explanations that are not listed."""
 
 
 def percent(share: float) -> str:
@@ -34,7 +36,7 @@ def percent(share: float) -> str:
     """
     if share > 0.99:
         return f"{100 - float(f'{100 * round(1 - share, 9):.1g}'):.10g}%"
-    return f"{100 * round(share, 12):.2g}%"
+    return f"{100 * round(max(share, 0), 12) + 0.0:.2g}%"
 
 
 @frozen
@@ -74,17 +76,19 @@ class Gaps:
             return f"{_NAMES[methods[0]]} leaves part of the evidence unexplained"
 
         def gap_without(kind: _Kind) -> float:
-            if max(kind.weights) > _ALL:
-                return abs(first - second) * (min(kind.weights) > _ALL)
+            if max(kind.weights) > _NEARLY_ALL:
+                return abs(first - second) * (min(kind.weights) > 1 / 2)
             one, other = (
                 (value - inferring) / (1 - weight)
-                for value, weight, inferring in zip(values.values(), *kind[1:], strict=True)
+                for value, weight, inferring in zip(
+                    values.values(), kind.weights, kind.inferring, strict=True
+                )
             )
             return abs(one - other)
 
-        kind = min(self._kinds(methods), key=gap_without, default=None)
+        kind = min(self._kinds(values), key=gap_without, default=None)
         if kind and gap_without(kind) < 2 / 3 * abs(first - second):
-            return _contrast(methods, kind.weights, kind.words)
+            return _contrast(methods, kind.weights, kind.words, kind.whole)
         habits = ", and ".join(f"{_NAMES[m]} {self.habits[m]}" for m in methods if m in self.habits)
         weighed = [each for each in self.explanations if each.weights.keys() >= values.keys()]
         if not weighed or (habits and not weighed[0].starts):  # rows would repeat the figures
@@ -97,45 +101,50 @@ class Gaps:
         contrast = _contrast(methods, [most.weights[m] for m in methods], repr(str(most)))
         return f"{contrast}, as {habits}" if habits else contrast
 
-    def _kinds(self, methods: Sequence[str]) -> Iterator[_Kind]:
+    def _kinds(self, values: Mapping[str, float]) -> Iterator[_Kind]:
+        methods = list(values)
         if self.slot and methods[0] in self.slot.empty:
             empty = [self.slot.empty.get(method, 0) for method in methods]
             yield _Kind(f"explanations that leave the slot {self.slot.name!r} empty", empty, [0, 0])
-        yield from self._kind(
-            methods,
-            lambda each: bool(each.uncaused),
-            lambda most: f"alignments that name no cause of {most.uncaused[0]!r}",
-        )
-        fewest = min((len(each.starts) for each in self.explanations), default=0)
-        yield from self._kind(
-            methods,
-            lambda each: len(each.starts) > max(fewest, 1),
-            lambda most: (
-                f"{'two' if len(most.starts) == 2 else 'several'} causes at once, "
-                f"such as {' with '.join(map(repr, most.starts))}"
-            ),
-        )
+        weighed = [each for each in self.explanations if each.weights.keys() >= values.keys()]
+        whole = min(_sums(weighed, methods)[0]) > 1 - _WORTH_A_SENTENCE
+        if uncaused := [each for each in weighed if each.uncaused]:
+            words = f"alignments that name no cause of {uncaused[0].uncaused[0]!r}"
+            yield _Kind(words, *_sums(uncaused, methods), whole)
+        fewest = max(1, min((len(each.starts) for each in weighed), default=1))
+        if several := [each for each in weighed if len(each.starts) > fewest]:
+            weights, inferring = _sums(several, methods)
+            simple = [each for each in weighed if len(each.starts) <= fewest]
+            if not whole and self._are_all_that_sp_message_forms(simple):
+                weights, inferring = _sums(simple, methods)
+                weights, whole = [1 - each for each in weights], True
+                inferring = [values[m] - each for m, each in zip(methods, inferring, strict=True)]
+            count = "two causes at once" if fewest == 1 else f"over {fewest} causes at once"
+            words = f"{count}, such as {' with '.join(map(repr, several[0].starts))}"
+            yield _Kind(words, weights, inferring, whole)
 
-    def _kind(
-        self,
-        methods: Sequence[str],
-        belongs: Callable[[Explanation], bool],
-        words: Callable[[Explanation], str],
-    ) -> Iterator[_Kind]:
-        members = [e for e in self.explanations if belongs(e) and e.weights.keys() >= {*methods}]
-        if members:
-            yield _Kind(
-                words(max(members, key=lambda each: max(each.weights[m] for m in methods))),
-                [fsum(each.weights[m] for each in members) for m in methods],
-                [fsum(each.weights[m] for each in members if each.infers) for m in methods],
-            )
+    def _are_all_that_sp_message_forms(self, explanations: Sequence[Explanation]) -> bool:
+        """Where nothing counts twice, it forms every explanation that has the fewest starts."""
+        formed = fsum(each.weights.get("sp_message", 0) for each in explanations)
+        return isclose(formed, 1) and "sp_message" not in self.habits
 
 
-def _contrast(methods: Sequence[str], weights: Sequence[float], what: str) -> str:
+def _sums(
+    members: Sequence[Explanation], methods: Sequence[str]
+) -> tuple[list[float], list[float]]:
+    """Each method's weight on some explanations, and on those of them that infer what is asked."""
+    return (
+        [fsum(each.weights[m] for each in members) for m in methods],
+        [fsum(each.weights[m] for each in members if each.infers) for m in methods],
+    )
+
+
+def _contrast(
+    methods: Sequence[str], weights: Sequence[float], what: str, whole: bool = True
+) -> str:
     (most, one), (least, other) = sorted(zip(weights, methods, strict=True), reverse=True)
     shares = percent(most), percent(least)
     if shares[0] == shares[1]:
         shares = f"{most:.3%}", f"{least:.3%}"
-    return (
-        f"{_NAMES[one]} puts {shares[0]} of its weight on {what}, and {_NAMES[other]} {shares[1]}"
-    )
+    puts = f"{_NAMES[one]} puts {'at least ' * (not whole)}{shares[0]} of its weight"
+    return f"{puts} on {what}, and {_NAMES[other]} {shares[1]}"
