@@ -12,7 +12,6 @@ from attrs import evolve, frozen
 
 from pci_bridge.api.models import read_model
 from pci_bridge.api.scenarios import load_scenario
-from pci_bridge.api.scenarios import parse_scenario as parse_scenario
 from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import labels
@@ -20,8 +19,8 @@ from pci_bridge.comparison.arithmetic import calculate, decimal
 from pci_bridge.comparison.from_corpus import corpus_models
 from pci_bridge.comparison.from_one_model import knowledge_models, network_models, table_models
 from pci_bridge.comparison.from_scenario import scenario_models, with_explanations
-from pci_bridge.comparison.methods import Effort, compare_models
-from pci_bridge.comparison.models import Models
+from pci_bridge.comparison.methods import compare_models
+from pci_bridge.comparison.models import Effort, Models
 from pci_bridge.comparison.results import Compared, Comparison, Sweep
 from pci_bridge.comparison.scenario import Question, Scenario, Wording
 from pci_bridge.comparison.sp import Sp

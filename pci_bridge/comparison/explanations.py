@@ -47,7 +47,7 @@ def likely_occasions(process: Process, found: Conditioned) -> Iterator[set[Event
     ):
         drawn = (each.draw.outcomes[world[at] :][:1] for at, each in choices)
         possible = process.certain.union(*(one.events for own in drawn for one in own))
-        present = {each for each in possible if isinstance(each, Start)}
+        present: set[Event] = {each for each in possible if isinstance(each, Start)}
         waiting: list[Event] = [*present]
         while waiting:
             for head in linked.below[waiting.pop()]:
@@ -81,10 +81,14 @@ class Explainer:
         used: set[Event] = set()
         for symbol, own in holders.items():
             used |= own.intersection(present) or {e for e in present if symbol in _symbols(e)}
+        bringing: defaultdict[Head, set[Event]] = defaultdict(set)
+        for event in present:
+            for head in self._brought(event):
+                bringing[head].add(event)
         waiting = [*used]
         while waiting:
             if isinstance(event := waiting.pop(), Branch):
-                causes = {e for e in present if event.head in self._brought(e)} - used
+                causes = bringing[event.head] - used
                 used |= causes
                 waiting += causes
         return frozenset(used)
@@ -207,7 +211,8 @@ class Explainer:
 
     def formula(self, key: Key, process: Process) -> Formula:
         """All its events happen, and no other that holds a symbol or brings one of its heads."""
-        if not all(each in self.linked.below for each in key):
+        is_whole = self._seen.keys() <= self.symbols(key)
+        if not (is_whole and all(each in self.linked.below for each in key)):
             return FALSE
         heads = {each.head for each in key if isinstance(each, Branch)}
         rivals = [
@@ -222,9 +227,9 @@ class Explainer:
         absent = [(self, "other", head) for head in (None, *heads)] + [(self, e) for e in rivals]
         return conjunction(
             [process.holds((self, each)) for each in key]
-            + [Not(process.holds(watch)) for watch in absent]
+            + [Not(term) for watch in absent for term in process.terms(watch)]
         )
 
 
-def _symbols(event: Event) -> Collection[str | None]:
-    return (event.head.name,) if isinstance(event, Start) else said(event)
+def _symbols(event: Event) -> Collection[str]:
+    return said(event) if isinstance(event, Branch) else [*filter(None, [event.head.name])]

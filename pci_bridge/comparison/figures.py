@@ -12,6 +12,7 @@ from sp_reasoner.views.document import Cell, Flagged
 from sp_reasoner.views.result import Json
 
 Doubt: TypeAlias = Literal["outside_bounds", "pruned", "partial", "sampled"]
+Bounds: TypeAlias = tuple[float, float] | None
 
 METHODS = {
     "sp": "SP",

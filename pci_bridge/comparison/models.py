@@ -12,6 +12,7 @@ from pci_bridge.comparison.translation.translated import Translated
 from pci_bridge.logic.formulas import Formula
 from pci_bridge.logic.knowledge import KnowledgeBase, Query, Semantics
 from pci_bridge.maxent.engine import Model
+from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.views.document import Graph
 
 UNTOLD = "is not told what is independent"
@@ -75,3 +76,11 @@ class Models:
             for assumption in model.assumptions if model else ():
                 makers.setdefault(assumption, []).append(side)
         return [f"{', '.join(sides)}: {assumption}" for assumption, sides in makers.items()]
+
+
+@frozen
+class Effort:
+    """`bounds` is None to find them only where that is quick."""
+
+    bounds: bool | None = None
+    memory_gb: float = MEMORY_GB

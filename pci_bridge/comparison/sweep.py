@@ -10,8 +10,8 @@ from pci_bridge.comparison.arithmetic import calculate
 from pci_bridge.comparison.figures import METHODS, Figure
 from pci_bridge.comparison.from_corpus import corpus_models
 from pci_bridge.comparison.from_scenario import scenario_models
-from pci_bridge.comparison.methods import Effort, compare_models
-from pci_bridge.comparison.models import Models
+from pci_bridge.comparison.methods import compare_models
+from pci_bridge.comparison.models import Effort, Models
 from pci_bridge.comparison.results import Answer
 from pci_bridge.comparison.scenario import Scenario, Wording
 from pci_bridge.comparison.sp import Sp

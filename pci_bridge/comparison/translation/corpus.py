@@ -8,6 +8,7 @@ from attrs import evolve
 from pci_bridge.bayes.network import Network
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.comparison.translation.choices import MEET
+from pci_bridge.comparison.translation.draws import Watches
 from pci_bridge.comparison.translation.linked import Linked
 from pci_bridge.comparison.translation.network import network_worlds
 from pci_bridge.comparison.translation.process import Definition, Process
@@ -46,7 +47,7 @@ def _process(linked: Linked, symbols: Collection[str] | None, entropy: bool) -> 
     watched = symbols or [
         s for s in every if s not in "<>" and not (s[0] == "#" and s[1:] in every)
     ]
-    watches = {symbol: linked.holders(symbol) for symbol in watched or every}
+    watches: Watches = {symbol: linked.holders(symbol) for symbol in watched or every}
     merge = symbols is not None and linked.is_large
     process = Process(linked, watches, entropy=entropy, merge=merge)
     if entropy and not merge and _joins(process) > _FEW_JOINS:

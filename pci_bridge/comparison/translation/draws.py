@@ -11,7 +11,7 @@ same tags are pooled, unless their head is loose: its entropy then weighs on how
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from math import fsum
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from pci_bridge.comparison.translation.linked import Event, Linked, Start
 from sp_reasoner.readings.message.occasions import Head
@@ -20,6 +20,7 @@ Watches: TypeAlias = Mapping[Hashable, Collection[Event]]
 """Each watch holds if one of its events does. A watch that is a string is a symbol."""
 Tags: TypeAlias = tuple[Hashable, ...]
 
+_Drawn = TypeVar("_Drawn", bound=Event)
 _ROUNDING = 1e-12
 
 
@@ -76,7 +77,7 @@ class Draws:
         self.steps[None] = self._step(alone if linked.occasions else [starts], total, False)
         self.steps = dict(reversed(self.steps.items()))
 
-    def _step(self, groups: Iterable[Mapping[Event, float]], total: float, loose: bool) -> Step:
+    def _step(self, groups: Iterable[Mapping[_Drawn, float]], total: float, loose: bool) -> Step:
         always: list[Hashable] = []
         draws = []
         for group in filter(None, groups):

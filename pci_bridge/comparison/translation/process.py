@@ -42,7 +42,7 @@ class Process:
     >>> linked = Linked(Corpus({"virus fever": 90, "fever sweat": 80, "sport sweat": 20}))
     >>> process = Process(linked, {"sweat": linked.holders("sweat")})
     >>> [each.name for each in process.variables], str(process.holds("sweat"))
-    (['start', 'fever-sweat', 'sweat'], 'start=sport; fever-sweat')
+    (['start', 'fever-sweat', 'sweat'], 'fever-sweat; start=sport')
     """
 
     def __init__(
@@ -99,6 +99,7 @@ class Process:
     def _choose(self, head: Head | None, draw: Draw) -> None:
         gate, first = self._literals[head], draw.outcomes[0]
         literals: list[Formula]
+        otherwise: Formula | None
         if len(draw.outcomes) == 1:
             name = self._sole_symbol(first) or self._unused(_event_name(first))
             self._predicates[name] = Predicate(name)

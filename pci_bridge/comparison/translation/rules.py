@@ -147,7 +147,7 @@ def _node(
     rows[0, -1] = 1
     rows[1] = _shares(variable)[: len(states)] if isinstance(variable, Choice) else (1, 0)
     flipped = [at for at, p in enumerate(parents) if not signature.predicate(p.predicate).values]
-    holds = np.flip(truth_table(formula, parents, signature), flipped)
+    holds = np.flip(truth_table(formula, parents, signature), tuple(flipped))
     return Node(variable.name, states, [each.predicate for each in parents], rows[holds * 1])
 
 

@@ -248,6 +248,12 @@ def test_a_number_finds_its_bin_in_a_column_with_gaps():
     assert compare(table, "old=True", "age=93").answers[0]["sp"] == pytest.approx(1)
 
 
+def test_sp_counts_the_rows_in_which_a_comparison_holds():
+    table = parse_table("age,old\n" + "".join(f"{n},{n >= 50}\n" for n in range(100)))
+    [answer] = compare(table, "old=True", "age>=42").answers
+    assert [answer[method] for method in METHODS[:3]] == pytest.approx([50 / 58] * 3)
+
+
 def test_a_table_is_asked_a_formula():
     [answer] = compare(parse_table("a,b,p\nyes,yes,.1\nno,yes,.5\nno,no,.4"), "a or b").answers
     assert answer["bayes"] == pytest.approx(0.6)
