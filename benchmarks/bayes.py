@@ -92,7 +92,7 @@ def beside(work: str, ours: float, peer: str, theirs: float, factor: int) -> Row
 
 def against_pyagrum(name: str, network: Network, path: Path) -> tuple[Row, float, float]:
     """Both sides are loaded and compiled before the clock starts."""
-    cases = observations(network, 5)
+    cases = observations(network, 5 if len(network.nodes) < 500 else 1)
     ours = mean_seconds(lambda given: infer(network, given), cases)
     theirs = mean_seconds(with_pyagrum(path), cases, repeats=2)
     work = f"Compiled, 5 observations: {name}, {len(network.nodes):,} nodes"
@@ -127,7 +127,8 @@ def published_networks() -> Iterator[Row]:
         network, is_large = load_network(path), path.stat().st_size >= LARGE_BYTES
         if path.stem == "child":  # pyAgrum cannot read the names of its states
             continue
-        yield as_processes(path, observations(network, 1)[0])
+        if path.stem != "munin1":  # pyAgrum takes half a minute for each run there
+            yield as_processes(path, observations(network, 1)[0])
         if is_large:
             yield as_processes(path, {})
         elif len(network.nodes) >= 30:

@@ -60,9 +60,9 @@ def evident_weights(columns: Sequence[Cells], target: str | None) -> Cells | Non
 
 def _weighs(cells: Cells, columns: Sequence[Cells]) -> bool | None:
     """Whether this column holds weights, or None if that cannot be told."""
-    name, others = cells.name, [each for each in columns if each is not cells]
+    name = cells.name
     is_named = names_probabilities(name) or COUNT.fullmatch(name) or _PERHAPS.fullmatch(name)
-    if not is_named and sum(abs(amount(each) or 0) for each in cells.values[:_FIRST_ROWS]) > 2:
+    if not is_named and sum(abs(amount(each) or 0) for each in {*cells.values[:_FIRST_ROWS]}) > 2:
         return False  # the quick way out for most columns
     amounts = {each: amount(each) for each in set(cells.values)}
     if not (numbers := [each for each in amounts.values() if each is not None]):
@@ -72,8 +72,8 @@ def _weighs(cells: Cells, columns: Sequence[Cells]) -> bool | None:
     if PROBABILITY.fullmatch(name) or (has_shares and names_probabilities(name)):
         return sums_to_1 or None
     if has_shares and sums_to_1 and isclose(row.sum(), 1, abs_tol=1e-6):
-        return bool(COUNT.fullmatch(name)) or _is_tally(others)
-    ends_a_tally = bool(is_named) and cells is columns[-1] and _is_tally(others)
+        return bool(COUNT.fullmatch(name)) or _is_tally(cells, columns)
+    ends_a_tally = bool(is_named) and cells is columns[-1] and _is_tally(cells, columns)
     if COUNT.fullmatch(name):
         return ends_a_tally or None
     if not (ends_a_tally and _PERHAPS.fullmatch(name)):
@@ -81,8 +81,9 @@ def _weighs(cells: Cells, columns: Sequence[Cells]) -> bool | None:
     return (name in ("n", "N") and all(map(str.isdecimal, amounts))) or None
 
 
-def _is_tally(columns: Sequence[Cells]) -> bool:
-    """Whether these are categories, and no two rows are equal, as in a table of counts."""
+def _is_tally(counts: Cells, every_column: Sequence[Cells]) -> bool:
+    """Whether the other columns hold categories, and no two rows are equal."""
+    columns = [each for each in every_column if each is not counts]
     rows, levels = len(columns[0].values), [set(each.values) - {""} for each in columns]
     if len(set(zip(*(each.values for each in columns), strict=True))) < rows:
         return False
