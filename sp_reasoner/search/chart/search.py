@@ -110,11 +110,11 @@ class _Search:
             start = next(map(self.grammar.nonterminal, self.grammar.roots), self.grammar.start)
             notes = [
                 f"New is a whole {root}, but the start symbol is {start}. "
-                f"To start from {root}, put the line %start {root} in the grammar."
+                f"To start from {root}, name it: in a .cfg or .pcfg file, with %start {root}"
             ]
-        return self._repairs(
-            [self._repaired(tree)], *notes, *[_SOME_ORDERS] * (not sentence.orders()[1])
-        )
+        if not sentence.orders()[1]:
+            notes.append(_SOME_ORDERS)
+        return self._repairs([self._repaired(tree)], *notes)
 
     def _repairs(self, listed: Sequence[Scored], *notes: str) -> Found:
         if unknown := listed[0].details["unknown"]:
