@@ -4,7 +4,7 @@ A file here is a dict from a tuple of symbols to its frequency. Nothing is share
 """
 
 from collections import defaultdict
-from itertools import product
+from itertools import pairwise, product
 
 
 def _hosted(symbols, heads, unordered):
@@ -18,7 +18,7 @@ def _hosted(symbols, heads, unordered):
 
 
 def _is_frame(symbols, old):
-    empty = {a for a, b in zip(symbols, symbols[1:], strict=False) if b == "#" + a}
+    empty = {a for a, b in pairwise(symbols) if b == "#" + a}
     filled = {a for p in old for a, b in zip(p, p[2:], strict=False) if b == "#" + a and a != p[0]}
     return len(symbols) == 1 or bool(empty & filled)
 

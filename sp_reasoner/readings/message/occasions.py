@@ -62,13 +62,6 @@ class Head:
     cases: list[Branch] = field(factory=list)
     links: list[Branch] = field(factory=list)
 
-    @property
-    def key(self) -> tuple[str, bool, tuple[str, ...]]:
-        """Sorts heads by their content, so that no answer depends on the order of a file."""
-        if self.name is None:
-            return "", False, self.cases[0].pattern.symbols
-        return self.name, self.frame is not None, ()
-
 
 class Occasions:
     """The heads, hosts and totals of a corpus.
@@ -138,13 +131,6 @@ class Occasions:
             for group, is_cycle in components(head, self._above, self._cycles):
                 self._cycles.update(dict.fromkeys(group, frozenset(group) if is_cycle else None))
         return self._cycles[head]
-
-    def is_top(self, head: Head) -> bool:
-        """Whether nothing leads to this head but what follows from it."""
-        cycle = self.cycle(head)
-        if cycle is None:
-            return not head.hosted
-        return all(cycle.issuperset(self._above(each)) for each in cycle)
 
     def own_count(self, head: Head) -> float:
         """How often a head starts an occasion. A part or a subclass never does without its host."""

@@ -13,7 +13,8 @@ from sp_reasoner.search.occasions.crossing import Crossing
 from sp_reasoner.search.occasions.details import Details, Inferences
 from sp_reasoner.search.occasions.forest import Node, Option, best_first
 from sp_reasoner.search.occasions.layout import Hung, hung_rows, laid_out, likely_details, tree
-from sp_reasoner.search.occasions.linked import Linked, Start, each_position
+from sp_reasoner.search.occasions.linked import Linked, Start
+from sp_reasoner.search.occasions.positions import each_position
 from sp_reasoner.search.settings import Settings
 
 LISTED = 100

@@ -10,7 +10,9 @@ from attrs import define, field
 
 from sp_reasoner.readings.message.occasions import Branch, Head, Slot
 
-_ROW = 1e-9  # of equally likely explanations, the one with fewer rows comes first
+OUT_OF_ORDER = 1e-6
+"""Of equally likely explanations, first come those whose rows put New in its order."""
+_ROW = 1e-9  # and then those with fewer rows
 
 
 class Part(NamedTuple):
@@ -39,9 +41,9 @@ class Option:
 
     bits: float = 0.0
     row: Branch | None = None
-    hits: Sequence[tuple[int, int]] = ()
-    below: Sequence[tuple[Slot | None, "Node"]] = ()
-    details: Sequence[Part] = ()
+    hits: list[tuple[int, int]] = field(factory=list)
+    below: list[tuple[Slot | None, "Node"]] = field(factory=list)
+    details: list[Part] = field(factory=list)
     late: float = 0.0
     total: float = inf
     """−log2 of the summed probability of its explanations."""

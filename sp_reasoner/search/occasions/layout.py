@@ -13,7 +13,8 @@ from sp_reasoner.readings.message.occasions import Branch, Slot
 from sp_reasoner.search.occasions.crossing import Crossing
 from sp_reasoner.search.occasions.details import Detail, Details
 from sp_reasoner.search.occasions.forest import Option, Part
-from sp_reasoner.search.occasions.linked import Start, each_position
+from sp_reasoner.search.occasions.linked import Start
+from sp_reasoner.search.occasions.positions import each_position
 
 _LIKELY = 0.5 + 1e-9
 

@@ -1,9 +1,6 @@
-"""The patterns linked to New: those that hold one of its symbols, and the hosts above them.
+"""The patterns linked to New: those that hold one of its symbols, and the hosts above them."""
 
-A set of positions of New is an integer, with a bit for each.
-"""
-
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
 from math import fsum, log2
@@ -13,6 +10,7 @@ from attrs import define
 from sp_reasoner.corpus import New, Pattern
 from sp_reasoner.readings.message.brackets import inner_brackets, is_closed, slot_values
 from sp_reasoner.readings.message.occasions import Branch, Head, Occasions
+from sp_reasoner.search.occasions.positions import Order, union
 
 
 @define(eq=False, repr=False, weakref_slot=False)
@@ -29,19 +27,11 @@ class Linked:
     def __init__(self, model: Occasions, new: New) -> None:
         self.model, self.new = model, new
         self.positions = {s: sum([1 << at for at in own]) for s, own in new.positions.items()}
-        self.pieces: list[int] = []
-        """The positions of each piece that has an order to keep."""
-        self.free = offset = 0
-        for piece in new.pieces:
-            positions = ((1 << len(piece)) - 1) << offset
-            offset += len(piece)
-            if len(piece) > 1:
-                self.pieces.append(positions)
-            else:
-                self.free |= positions
+        self.order = Order(new)
         self.reach: dict[Branch | Head, int] = {}
         self.relevant: dict[Head, list[Branch]] = {}
         """For each linked head, its patterns that reach New."""
+        self._adrift: dict[frozenset[Head], bool] = {}
         self._pins = dict(self._values_named_by_slot())
         self._climb()
 
@@ -82,10 +72,7 @@ class Linked:
         work: deque[tuple[Branch, int]] = deque()
         for branch in self._holders:
             relevant.setdefault(branch.head, [])
-            held = 0
-            for _, positions in self.words(branch):
-                held |= positions
-            work.append((branch, held))
+            work.append((branch, union([held for _, held in self.words(branch)])))
         while work:
             branch, positions = work.popleft()
             before, head = reach.get(branch, 0), branch.head
@@ -110,22 +97,19 @@ class Linked:
                 share = min(1.0, head.total / self._frequency)
                 starts.append(Start(_bare(head, head.total), head, "case", share, False))
         for start in starts:
-            self.reach[start] = self.reach.get(start.head, 0)
-            for _, positions in self.words(start):
-                self.reach[start] |= positions
+            held = union([positions for _, positions in self.words(start)])
+            self.reach[start] = held | self.reach.get(start.head, 0)
         starts = [each for each in starts if self.reach[each]]
         return sorted(starts, key=lambda s: (self.reach[s] & -self.reach[s], s.pattern.symbols))
 
     def _is_adrift(self, head: Head) -> bool:
+        """Whether it is in a cycle that nothing leads to, and in which no head has a count."""
         cycle = self.model.cycle(head)
         if cycle is not None and cycle not in self._adrift:
             uncounted = not any(map(self.model.own_count, cycle))
-            self._adrift[cycle] = uncounted and self.model.is_top(head)
+            hosts = (host.head for each in cycle for host in self.model.hosts(each))
+            self._adrift[cycle] = uncounted and cycle.issuperset(hosts)
         return cycle is not None and self._adrift[cycle]
-
-    @cached_property
-    def _adrift(self) -> dict[frozenset[Head], bool]:
-        return {}
 
     @cached_property
     def branches(self) -> list[Branch]:
@@ -147,39 +131,15 @@ class Linked:
 
     def distances(self, position: int) -> dict[Head, int]:
         """For each head, the fewest rows down to one that holds this position."""
-        onward = defaultdict(list)
-        for head in self.relevant:
-            onward[head] = [each.head for each in self.model.hosts(head)]
         holders = (b for b in self._holders if any(p >> position & 1 for _, p in self.words(b)))
         queue = list(dict.fromkeys(each.head for each in holders))
         found = dict.fromkeys(queue, 0)
         for head in queue:
-            for above in onward[head]:
+            for above in [each.head for each in self.model.hosts(head)]:
                 if above not in found:
                     found[above] = found[head] + 1
                     queue.append(above)
         return found
-
-
-def each_position(positions: int) -> Iterator[int]:
-    """The members of a set of positions, in order.
-
-    >>> list(each_position(0b1010))
-    [1, 3]
-    """
-    while positions:
-        lowest = positions & -positions
-        yield lowest.bit_length() - 1
-        positions ^= lowest
-
-
-def subsets(positions: int) -> Iterator[int]:
-    """Every subset, from the whole to the empty one."""
-    subset = positions
-    while subset:
-        yield subset
-        subset = (subset - 1) & positions
-    yield 0
 
 
 def _fills(pattern: Pattern, slot: str, value: str) -> bool:

@@ -7,7 +7,7 @@ from sp_reasoner.readings.message.occasions import Branch
 from sp_reasoner.search.chart import seeds
 from sp_reasoner.search.chart.sentence import Sentence
 from sp_reasoner.search.occasions.forest import Node, Option, Part
-from sp_reasoner.search.occasions.hanging import Hanging
+from sp_reasoner.search.occasions.hanging import Demand, Hanging
 from sp_reasoner.search.occasions.linked import Linked
 from sp_reasoner.search.settings import Settings
 
@@ -31,12 +31,14 @@ class Parsed(Hanging):
                 self._rows.add((row.pattern.symbols, need))
                 self._heads.add((row.pattern.name, need))
 
-    def row(self, branch: Branch, need: int, avoid: int = 0, idle: int = 0) -> list[Option]:
-        proposed = need == self.covered or (branch.pattern.symbols, need) in self._rows
-        return super().row(branch, need, avoid, idle) if proposed else []
-
-    def _child(self, part: Part, need: int, avoid: int, idle: int) -> Node | None:
+    def row(self, branch: Branch, demand: Demand) -> list[Option]:
         proposed = (
-            need == self.covered or part.kind != "head" or (part.target.name, need) in self._heads
+            demand.need == self.covered or (branch.pattern.symbols, demand.need) in self._rows
         )
-        return super()._child(part, need, avoid, idle) if proposed else None
+        return super().row(branch, demand) if proposed else []
+
+    def child(self, part: Part, demand: Demand) -> Node | None:
+        is_inner = part.kind == "head" and demand.need != self.covered
+        if is_inner and (part.target.name, demand.need) not in self._heads:
+            return None
+        return super().child(part, demand)

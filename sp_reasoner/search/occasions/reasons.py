@@ -8,7 +8,8 @@ from sp_reasoner.corpus import Pattern, Role
 from sp_reasoner.readings.message.occasions import Branch, Head, Occasions
 from sp_reasoner.search.occasions.crossing import Crossing
 from sp_reasoner.search.occasions.layout import Hung
-from sp_reasoner.search.occasions.linked import Linked, Start, each_position
+from sp_reasoner.search.occasions.linked import Linked, Start
+from sp_reasoner.search.occasions.positions import each_position
 
 _MOST = 3
 _ANY_ORDER = "Give symbols as separate arguments to match them in any order."

@@ -12,15 +12,17 @@ from sp_reasoner.corpus import New
 from sp_reasoner.readings.message.occasions import Occasions
 from sp_reasoner.readings.reference import Found
 from sp_reasoner.readings.rules import meets_rules
+from sp_reasoner.search.occasions.covering import Covering
 from sp_reasoner.search.occasions.crossing import crossing_patterns, with_crossing_rows
 from sp_reasoner.search.occasions.details import Details, Inferences
 from sp_reasoner.search.occasions.explained import Explained
 from sp_reasoner.search.occasions.forest import Node, Option, best_first, choice, only
-from sp_reasoner.search.occasions.hanging import Covering, Hanging, Spent
+from sp_reasoner.search.occasions.hanging import Demand, Hanging, Spent
 from sp_reasoner.search.occasions.layout import hung_rows
 from sp_reasoner.search.occasions.linked import Linked, Start
+from sp_reasoner.search.occasions.positions import union
 from sp_reasoner.search.occasions.reasons import reasons
-from sp_reasoner.search.occasions.starts import fewest_starts, one_by_one
+from sp_reasoner.search.occasions.starts import fewest_starts
 from sp_reasoner.search.settings import Settings
 
 Engine = TypeVar("Engine", bound=Hanging)
@@ -84,8 +86,7 @@ class _Search:
         self.allowed = _STEPS * (settings.beam or BEAM) + _STEPS_A_PATTERN * len(linked.reach)
         self.direct = False
         self.need = sum(1 << at for at in settings.focus or ())
-        for start in () if settings.focus else linked.starts:
-            self.need |= linked.reach[start]
+        self.need = self.need or union([linked.reach[each] for each in linked.starts])
 
     def answer(self) -> tuple[_Answer | None, str]:
         """The answer, and how the search for it was narrowed, if it had to be."""
@@ -104,7 +105,7 @@ class _Search:
         hanging, starts, need = self._engine(Hanging), self.linked.starts, self.need
         found = fewest_starts(hanging, starts, need, self.most)
         if not (found or self.settings.focus):
-            need = sum(one_by_one(self._engine(Covering), starts, need, self.most).values())
+            need = sum(self._engine(Covering).one_by_one(starts, need, self.most).values())
             if not (found := fewest_starts(hanging, starts, need, self.most)):
                 raise Spent
         if found and hanging.effort.spent > _STEPS:
@@ -135,18 +136,14 @@ class _Search:
 
     def _greedy(self) -> _Answer | None:
         hanging = self._engine(Hanging)
-        shares = one_by_one(self._engine(Covering), self.linked.starts, self.need, self.most)
-        root = choice(
-            [Option(below=[(None, hanging.node(hanging.row, *e)) for e in shares.items()])]
-        )
+        shares = self._engine(Covering).one_by_one(self.linked.starts, self.need, self.most)
+        nodes = [hanging.node(hanging.row, start, Demand(own)) for start, own in shares.items()]
+        root = choice([Option(below=[(None, each) for each in nodes])])
         if not (shares and root.count):
             raise Spent
         covered = sum(shares.values())
-        return (
-            None
-            if self.settings.focus and covered != self.need
-            else _Answer(root, covered, len(shares))
-        )
+        is_out_of_focus = self.settings.focus and covered != self.need
+        return None if is_out_of_focus else _Answer(root, covered, len(shares))
 
     def _engine(self, kind: type[Engine]) -> Engine:
         return kind(self.linked, Effort(self.allowed), direct=self.direct)
@@ -168,7 +165,7 @@ class _Search:
         loose = New([symbol] for symbol in self.linked.new.symbols)
         with suppress(Spent):
             need, effort = answer.covered | more, Effort(_STEPS)
-            return bool(self.linked.pieces and self._explain(effort, (), starts, loose, need))
+            return bool(self.linked.order.pieces and self._explain(effort, (), starts, loose, need))
         return False
 
     def _explain(

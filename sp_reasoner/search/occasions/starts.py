@@ -1,13 +1,12 @@
-"""The explanations with the fewest starts, and what to cover where none explains all of New."""
+"""The explanations with the fewest starts."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import accumulate
-from operator import or_
 
-from sp_reasoner.search.occasions.forest import Node, Option, best_first, choice, weighed
-from sp_reasoner.search.occasions.hanging import OUT_OF_ORDER, Covering, Hanging
-from sp_reasoner.search.occasions.linked import Start, subsets
+from sp_reasoner.search.occasions.forest import OUT_OF_ORDER, Node, Option, weighed
+from sp_reasoner.search.occasions.hanging import Demand, Hanging
+from sp_reasoner.search.occasions.linked import Start
+from sp_reasoner.search.occasions.positions import subsets, unions_onward
 
 
 def fewest_starts(
@@ -36,7 +35,7 @@ class _Starts:
     def __init__(self, hanging: Hanging, starts: Sequence[Start]) -> None:
         self.hanging, self.starts = hanging, starts
         self.reach = [hanging.linked.reach[each] for each in starts]
-        self.onward = [*accumulate(reversed(self.reach), or_, initial=0)][::-1]
+        self.onward = unions_onward(self.reach)
         self._kinds = set(self.reach)
         self._nodes: dict[tuple[int, int, int], Node] = {}
         self._able: dict[tuple[int, int], list[int]] = {}
@@ -47,13 +46,11 @@ class _Starts:
         once = twice = 0
         for reach in self.reach:
             once, twice = once | reach, twice | once & reach
-        alone = [
-            (start, need & reach & ~twice)
-            for start, reach in zip(self.starts, self.reach, strict=True)
+        hanging, alone = self.hanging, [need & reach & ~twice for reach in self.reach]
+        demands = [
+            (start, Demand(own)) for start, own in zip(self.starts, alone, strict=True) if own
         ]
-        return all(
-            weighed(self.hanging.node(self.hanging.row, *each)).count for each in alone if each[1]
-        )
+        return all(weighed(hanging.node(hanging.row, *each)).count for each in demands)
 
     def node(self, first: int, need: int, number: int) -> Node:
         """`need` explained by `number` of the starts from `first` on."""
@@ -86,7 +83,7 @@ class _Starts:
         if rank == len(able) or need & ~self.onward[at := able[rank]]:
             return []
         if number == 1 and rank == 0:
-            return [option for at in able for option in hanging.row(self.starts[at], need)]
+            return [option for at in able for option in hanging.row(self.starts[at], Demand(need))]
         options = [Option(below=[(None, self.node(at + 1, need, number))])]
         may, must = need & self.reach[at], need & ~self.onward[at + 1]
         if number == 1:
@@ -96,27 +93,8 @@ class _Starts:
             share = must | extra
             rest = need ^ share
             if share and bool(rest) == (number > 1) and self._covers(rest, number - 1):
-                own = weighed(hanging.node(hanging.row, self.starts[at], share, rest & may))
+                own = weighed(hanging.node(hanging.row, self.starts[at], Demand(share, rest & may)))
                 if own.count:
                     later = [(None, self.node(at + 1, rest, number - 1))] if rest else []
                     options.append(Option(below=[(None, own), *later], late=OUT_OF_ORDER))
         return options
-
-
-def one_by_one(
-    covering: Covering, starts: Sequence[Start], need: int, most: int
-) -> dict[Start, int]:
-    """The start that covers the most, then the one that covers the most of the rest, and so on."""
-    reach = covering.linked.reach
-    covered: dict[Start, int] = {}
-    while need and len(covered) < most:
-        able = [each for each in starts if reach[each] & need and each not in covered]
-        covering.spend(1 + len(able) // 8)
-        nodes = [covering.node(covering.row, each, need & reach[each]) for each in able]
-        best = next(best_first(choice([Option(below=[(None, each)]) for each in nodes])), [])
-        if not (share := sum([positions for option in best for positions, _ in option.hits])):
-            break
-        start = best[1].row
-        assert isinstance(start, Start)
-        covered[start], need = share, need & ~share
-    return covered
