@@ -12,7 +12,6 @@ from attrs import Factory, define
 from pci_bridge.bayes.network import ROW_HINT, Network, Node, find_cycle, first_bad_row
 from pci_bridge.bayes.variables import Column, look_up, positions_of, require_distinct
 from pci_bridge.formats.bif_syntax import ORIGINAL, PADDING, Statement, blocks, names, quoted
-from pci_bridge.formats.bif_writer import write_bif as write_bif
 from sp_reasoner.base.bins import is_number
 from sp_reasoner.base.errors import InputError, ReasonerError
 from sp_reasoner.base.limits import MEMORY_GB, require_memory

@@ -137,8 +137,8 @@ def states_where(
     (low, high), side = spans[split[0]], _from if holds(inf, bound) else _below
     edges = [each for each in (low, nextafter(high, inf)) if abs(each) < 1e308]
     problem = f"{name}{sign}{number} takes only part of the bin {split[0]}"
-    hint = f"write {' or '.join(name + side(each) for each in edges)}, or ask the model's table"
-    raise InputError(problem, hint)
+    readings = " or ".join(name + side(each) for each in edges)
+    raise InputError(problem, f"write {readings}, or ask the table that the model was learnt from")
 
 
 def binned_symbol(symbol: str, known: Collection[str]) -> str:

@@ -65,9 +65,8 @@ def test_a_common_value_does_not_swallow_the_rest(spr):
     assert len(fit_binning(load_table(path), bins=5).cuts["gain"]) == 4
     assert equal_frequency(np.array([1, 1, 1, 1, 90, 1, 1, 1, 1]), 5) == {2, 4, 5, 7}
     done = spr("compare", path, "--ask", "rich=yes", "--given", "gain=500", "--json")
-    answer = json.dumps(json.loads(done.stdout))
-    assert '"maxent": 0.023' in answer
-    assert '"bayes": 0.023' in answer
+    answer = json.loads(done.stdout)["answers"][0]
+    assert [answer["maxent"], answer["bayes"]] == pytest.approx([0.0236] * 2, abs=2e-4)
 
 
 @pytest.mark.parametrize(
