@@ -65,7 +65,7 @@ def test_a_common_value_does_not_swallow_the_rest(spr):
     assert len(fit_binning(load_table(path), bins=5).cuts["gain"]) == 4
     assert equal_frequency(np.array([1, 1, 1, 1, 90, 1, 1, 1, 1]), 5) == {2, 4, 5, 7}
     done = spr("compare", path, "--ask", "rich=yes", "--given", "gain=500", "--json")
-    answer = json.loads(done.stdout)["answers"][0]
+    answer = json.loads(done.stdout)["scenarios"][0]["answers"][0]
     assert [answer["maxent"], answer["bayes"]] == pytest.approx([0.0236] * 2, abs=2e-4)
 
 
