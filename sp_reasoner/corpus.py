@@ -139,7 +139,6 @@ class Corpus:
     """Σ frequency over every occurrence of every symbol."""
     _starting: dict[str, list[int]] = field(init=False, eq=False, repr=False, factory=dict)
     _frequencies: dict[str, float] = field(init=False, eq=False, repr=False, factory=dict)
-    _head_frequencies: dict[str, float] = field(init=False, eq=False, repr=False, factory=dict)
     _prefixes: dict[Symbols, int] = field(init=False, eq=False, repr=False, factory=dict)
 
     def __attrs_post_init__(self) -> None:
@@ -185,12 +184,6 @@ class Corpus:
             numbers = self.holding.get(symbol, ())
             self._frequencies[symbol] = fsum([self.patterns[n].frequency for n in numbers])
         return self._frequencies[symbol]
-
-    def head_frequency(self, symbol: str) -> float:
-        """The total frequency of the patterns whose head is `symbol`."""
-        if symbol not in self._head_frequencies:
-            self._head_frequencies[symbol] = fsum([each.frequency for each in self.headed(symbol)])
-        return self._head_frequencies[symbol]
 
     def id_positions(self, pattern: Pattern) -> tuple[int, ...]:
         """The shortest prefix that no other pattern shares, and a last symbol that starts `#`."""

@@ -9,13 +9,12 @@ from sp_reasoner.base.bins import binned_symbol
 from sp_reasoner.base.errors import InputError, ReasonerError
 from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.base.text import tidy
-from sp_reasoner.corpus import Corpus, New, Symbols, as_symbols
+from sp_reasoner.corpus import Coding, Corpus, New, Symbols, as_symbols
 from sp_reasoner.formats.loading import NOT_TEXT, Format, Old
 from sp_reasoner.formats.numbers import read_frequency
 from sp_reasoner.readings.costs import COST_FACTOR, Costs
 from sp_reasoner.readings.message.occasions import occasions_of
 from sp_reasoner.readings.reference import Found
-from sp_reasoner.readings.scoring import Coding
 from sp_reasoner.readings.sp61.combination import Combination, with_combinations
 from sp_reasoner.results.alignments import Alignments, Failure
 from sp_reasoner.results.explanations import Explanations

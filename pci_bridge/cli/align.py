@@ -12,9 +12,9 @@ from sp_reasoner.api import Options, align, align_batch_json
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.files import locate
 from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.corpus import Coding
 from sp_reasoner.formats.loading import Format, load_batch, load_with_new
 from sp_reasoner.readings.costs import COST_FACTOR
-from sp_reasoner.readings.scoring import Coding
 
 
 def command(

@@ -6,8 +6,8 @@ from attrs import frozen
 
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.limits import MEMORY_GB
+from sp_reasoner.corpus import Coding
 from sp_reasoner.readings.costs import COST_FACTOR
-from sp_reasoner.readings.scoring import Coding
 
 
 @frozen
