@@ -78,7 +78,8 @@ class Explanation:
 
     def __str__(self) -> str:
         """Long patterns are cut short, and a long chain keeps its ends."""
-        parts = [_shortened(each) for each in self.patterns]
+        heads = {each.split()[0] for each in self.patterns if " " in each}
+        parts = [_shortened(each) for each in self.patterns if each not in heads]
         if len(parts) > _PARTS:
             parts = [parts[0], f"{len(parts) - _PARTS + 1} more", *parts[2 - _PARTS :]]
         starts, chain = " with ".join(map(_shortened, self.starts)), " + ".join(parts)

@@ -1,7 +1,6 @@
 """All three models from a pattern file, with the explanations of each question."""
 
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
 
 from attrs import evolve
 
@@ -24,7 +23,10 @@ from sp_reasoner.base.errors import InputError, TooLarge, did_you_mean
 from sp_reasoner.corpus import Corpus, as_symbols
 
 HABITS = dict.fromkeys(("sp", "sp_specific"), "weighs an alignment by its code, not by its count")
-_SP_READING = "Rows join on any symbols that they share; under message, as for the other methods."
+_SP_READING = (
+    "In Wolff's coding, rows join on any symbol that they share. SP message follows the patterns "
+    "as the other methods do, but takes the fewest first causes that it can."
+)
 _RARE = 100
 """Where causes are let meet only to see what could happen, one starts on this few occasions."""
 
@@ -65,15 +67,13 @@ class Asked:
         return process, conjunction(piece.formula(process) for piece in self.pieces)
 
     def occasions(self) -> list[set[Event]] | None:
-        """Some likely occasions that hold the evidence, or None if none can."""
+        """Some likely occasions that hold the evidence, or None if none can; or `TooLarge`."""
         process, evidence = self.process(entropy=False)
         try:
             prior = network_of(process, self.sp.memory_gb).distribution
             found = condition(prior, [in_states(evidence)], self.sp.memory_gb)
         except ImpossibleEvidence:
             return None
-        except TooLarge:
-            return []
         return list(likely_occasions(process, found))
 
     def explainers(self, occasions: Sequence[set[Event]]) -> list[Explainer]:
@@ -89,12 +89,19 @@ def corpus_models(
     for wording in wordings:
         require_symbols(wording, sp.corpus)
     try:
-        asked = Asked(sp, ask, given)
+        return _translated(name, Asked(sp, ask, given), explain)
     except Untranslatable as error:
         remark = f"Only SP answers: {error.problem}."
-        questions = [Posed(each, each, None, None, remark) for each in wordings]
-        return Models(name, questions, Translated(sp), None, None, habits=HABITS)
-    occasions = asked.occasions() if explain else []
+    except TooLarge as error:  # maximum entropy needs all that Bayes does
+        remark = f"Maximum entropy and Bayes have no figure: {error}."
+    questions = [Posed(each, each, None, None, remark) for each in wordings]
+    return Models(name, questions, Translated(sp), None, None, habits=HABITS)
+
+
+def _translated(name: str, asked: Asked, explain: bool) -> Models:
+    sp, wordings = asked.sp, asked.wordings
+    ask, given = [each.ask for each in wordings], wordings[0].given
+    occasions = asked.occasions()
     explainers = asked.explainers(occasions or ()) if explain else []
     for_maxent, for_bayes = asked.process(explainers, entropy=True), None
     if asked.linked.loose:
@@ -110,19 +117,14 @@ def corpus_models(
             for key in explainer.keys
         ]
         questions[at] = evolve(questions[at], accounts=accounts)
-    assumed, network = reading(asked.linked), None
-    with suppress(TooLarge):
-        network = Translated(network_of(sides[1][0], sp.memory_gb), (*assumed, INDEPENDENCE))
-    if network is None:
-        remark = "Bayes has no figure: its tables would pass the memory budget."
-        questions = [evolve(each, remark=each.remark or remark) for each in questions]
+    assumed, network = reading(asked.linked), network_of(sides[1][0], sp.memory_gb)
     listed = (event for each in explainers for key in each.keys for event in key)
     return Models(
         name,
         questions,
         Translated(sp, (_SP_READING,)),
         Translated(knowledge_base(for_maxent[0]), (*assumed, NO_INDEPENDENCE)),
-        network,
+        Translated(network, (*assumed, INDEPENDENCE)),
         derived=True,
         habits=HABITS | {"maxent": UNTOLD},
         graph=reading_graph(asked.linked, listed, ask, asked.seen) if explain else None,

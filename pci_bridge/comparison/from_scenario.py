@@ -24,7 +24,7 @@ from pci_bridge.formats.rcl import parse_formula, parse_knowledge
 from pci_bridge.logic.formulas import Formula, Not, conjunction, quoted
 from pci_bridge.logic.knowledge import KnowledgeBase, Query
 from pci_bridge.logic.signature import Signature
-from sp_reasoner.base.errors import InputError, Place
+from sp_reasoner.base.errors import InputError, Place, TooLarge
 from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.base.text import Text
 from sp_reasoner.corpus import Corpus
@@ -73,7 +73,7 @@ def with_explanations(models: Models) -> Models:
     questions = list(models.questions)
     for at, posed in enumerate(questions):
         if models.corpus and posed.sp:
-            with suppress(Untranslatable):
+            with suppress(Untranslatable, TooLarge):
                 asked = Asked(models.corpus.model, [posed.sp.ask], posed.sp.given, meet=True)
                 for explainer in asked.explainers(asked.occasions() or ()):
                     questions[at] = evolve(posed, accounts=_accounts(models, posed, explainer))

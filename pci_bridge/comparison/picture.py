@@ -8,6 +8,10 @@ from sp_reasoner.views.document import Graph, Vertex
 
 _MOST = 30
 _WIDTH = 26
+_KEY = (
+    "Each pattern has its count over its head's total, and leads on to those at its right. "
+    "Dark ones hold evidence, and dashed ones what is asked."
+)
 
 
 def reading_graph(
@@ -27,12 +31,8 @@ def reading_graph(
         for other, each in enumerate(events)
         if not isinstance(each, Start) and each.head in linked.below[cause]
     ]
-    part = "" if few else ", as far as the explanations go"
-    caption = (
-        f"How the patterns were read{part}. Each has its share, and leads on to the right. "
-        "Dark ones hold evidence, and dashed ones what is asked."
-    )
-    return Graph([_vertex(linked, each, asked, seen) for each in events], arrows, caption)
+    title = "How the patterns were read" + ", as far as the explanations go" * (not few)
+    return Graph([_vertex(linked, each, asked, seen) for each in events], arrows, title, _KEY)
 
 
 def _vertex(linked: Linked, event: Event, asked: Collection[str], seen: Collection[str]) -> Vertex:

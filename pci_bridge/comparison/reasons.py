@@ -94,10 +94,11 @@ class Gaps:
         if not weighed or (habits and not weighed[0].starts):  # rows would repeat the figures
             return habits or "their models differ"
 
-        def difference(each: Explanation) -> float:
-            return abs(each.weights[methods[0]] - each.weights[methods[1]]) * (1 + each.infers)
+        def part_of_gap(each: Explanation) -> tuple[bool, float]:
+            part = (each.weights[methods[0]] - each.weights[methods[1]]) / (first - second)
+            return each.infers and part > 0, abs(part)
 
-        most = max(weighed, key=difference)
+        most = max(weighed, key=part_of_gap)
         contrast = _contrast(methods, [most.weights[m] for m in methods], repr(str(most)))
         return f"{contrast}, as {habits}" if habits else contrast
 

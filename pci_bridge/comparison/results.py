@@ -154,8 +154,8 @@ class Compared:
         blocks += _remarks([(str(answer.question), answer) for answer in self.answers])
         for answer in self.answers:
             blocks += self._opened(answer, explain)
-        blocks += self.sweep.blocks() if self.sweep else self._best_alignments()
         blocks += [self.graph] if self.graph else []
+        blocks += self.sweep.blocks() if self.sweep else self._best_alignments()
         if self.assumptions:
             blocks.append(Bullets(self.assumptions, "Assumptions"))
         return Section(self.name, blocks)

@@ -104,6 +104,7 @@ class Graph:
     vertices: Sequence[Vertex]
     arrows: Sequence[tuple[int, int]]
     caption: str = ""
+    key: str = ""
 
 
 @frozen
