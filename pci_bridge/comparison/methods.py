@@ -12,6 +12,7 @@ from pci_bridge.comparison.maximum_entropy import TOLERANCE, MaximumEntropy
 from pci_bridge.comparison.models import Account, Effort, Models, Posed
 from pci_bridge.comparison.reasons import Gaps
 from pci_bridge.comparison.results import Answer, Compared
+from pci_bridge.comparison.sp import TWICE
 from pci_bridge.comparison.translation.rules import in_states
 from pci_bridge.factors.formulas import conjuncts
 from pci_bridge.factors.propagation import propagate
@@ -20,7 +21,6 @@ from pci_bridge.logic.tables import truth_table
 from sp_reasoner.base.errors import TooLarge
 
 _LISTED = 60
-_TWICE = "counts an occasion twice where a symbol comes in two ways"
 _SMOOTHED = "The bounds are widened to hold the table's own share, which smoothing moves."
 
 
@@ -43,7 +43,7 @@ def _answer(models: Models, posed: Posed, maxent: MaximumEntropy, effort: Effort
         figures |= sp.figures(posed.sp, posed.sample)
         slot, diagrams = sp.slot(posed.sp), sp.diagrams(posed.sp)
         if twice := bool((found := sp.explained(posed.sp.given)) and found.overlaps):
-            habits["sp_message"] = _TWICE
+            habits["sp_message"] = TWICE
     if bounds and models.smoothed:
         figures["maxent"], bounds = _widened(figures, bounds)
     elif bounds and not posed.sample:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import fsum
 
-from attrs import define, field
+from attrs import define, evolve, field
 
 from pci_bridge.comparison.figures import Doubt, Figure, Slot
 from pci_bridge.comparison.reasons import percent
@@ -22,6 +22,7 @@ from sp_reasoner.views.document import Diagram
 
 LISTED = 24
 """How many of the `message` coding's explanations are listed."""
+TWICE = "counts an occasion twice where a symbol comes in two ways"
 _DRAWN = 5
 
 
@@ -74,21 +75,24 @@ class Sp:
         return {
             "sp": _figure(sp61, "symbols", wording.ask, sample),
             "sp_specific": _figure(sp61, "symbols_specific", wording.ask, sample),
-            "sp_message": self._with_slot(
+            "sp_message": self._with_notes(
                 _figure(message, "symbols", wording.ask, sample), wording
             ),
         }
 
-    def _with_slot(self, figure: Figure, wording: Wording) -> Figure:
+    def _with_notes(self, figure: Figure, wording: Wording) -> Figure:
         found = self.explained(wording.given)
+        if found and found.overlaps:
+            figure = evolve(figure, note=f"{figure.note} SP message {TWICE}.")
         if not found or not (share := found.slots.get(wording.ask)) or share["empty"] < 1e-9:
             return figure
         empty = f"By the counts, the slot {share['slot']!r} is empty on {percent(share['empty'])}"
         empty, filled = f"{empty} of such occasions", share["among_filled"]
         if self.empty_slots:
             note = f"{empty}. Among the rest, {wording.ask!r} has {number(filled)}."
-            return Figure(figure.value, note, figure.doubts)
-        return Figure(filled, f"{empty}. SP message counts only the rest.", figure.doubts)
+            return evolve(figure, note=f"{figure.note} {note}")
+        note = f"{figure.note} {empty}. SP message counts only the rest."
+        return evolve(figure, value=filled, note=note)
 
     def slot(self, wording: Wording) -> Slot | None:
         """How much weight is on explanations that say nothing of the slot that is asked about."""

@@ -45,7 +45,7 @@ def _process(linked: Linked, symbols: Collection[str] | None, entropy: bool) -> 
     """For some symbols, or for all but those that only close a bracket."""
     every = linked.model.corpus.holding
     watched = symbols or [
-        s for s in every if s not in "<>" and not (s[0] == "#" and s[1:] in every)
+        s for s in every if s not in ("<", ">") and not (s[0] == "#" and s[1:] in every)
     ]
     watches: Watches = {symbol: linked.holders(symbol) for symbol in watched or every}
     merge = symbols is not None and linked.is_large

@@ -13,6 +13,7 @@ from sp_reasoner.corpus import Corpus, Symbols
 from sp_reasoner.readings.message.cycles import components
 from sp_reasoner.readings.message.occasions import Branch, Head, occasions_of
 from sp_reasoner.results.ranked import clipped
+from sp_reasoner.search.occasions.crossing import crossing_patterns
 
 _FEW_HEADS = 12
 
@@ -65,6 +66,7 @@ class Linked:
         self.causes: dict[Head, list[Event]] = {}
         self._holders: dict[str, list[Event]] = {}
         self.heads = self._ordered(self._joined(symbols))
+        self._refuse_crossing()
         self.place = {head: at for at, head in enumerate(self.heads)}
         self.is_large = len(self.heads) > _FEW_HEADS
         """Whether its draws are better merged than left for a person to read."""
@@ -154,6 +156,13 @@ class Linked:
                     raise Untranslatable(f"the pattern {named(host)!r} is part of a cycle")
                 order[group[0]] = None
         return list(order)[::-1]
+
+    def _refuse_crossing(self) -> None:
+        rows = (each.pattern for each in self.below if isinstance(each, Branch))
+        for first, *_ in crossing_patterns(self.model, rows).values():
+            raise Untranslatable(
+                f"the pattern {named(self.model.branch(first))!r} cuts across others"
+            )
 
     def _check_occasions(self) -> None:
         if self.occasions is None:

@@ -161,11 +161,23 @@ NEST = Corpus(
         "mammal kind cat #kind birth live #birth #mammal": 390,
     }
 )
+DEFAULT = Corpus(
+    {
+        "animal flies #flies #animal": 400,
+        "animal bird flies yes #flies #bird #animal": 100,
+        "bird penguin flies no #flies #penguin #bird": 10,
+        "bird swallow forked #swallow #bird": 30,
+    }
+)
 
 
 @pytest.mark.parametrize(
     ("corpus", "asked", "given", "expected"),
-    [(CHAIN, "virus", "sweating", 0.8), (NEST, "live", "mammal", 0.99)],
+    [
+        (CHAIN, "virus", "sweating", 0.8),
+        (NEST, "live", "mammal", 0.99),
+        (DEFAULT, "yes", "bird", 0.9),
+    ],
 )
 def test_chains_and_slots(corpus, asked, given, expected):
     [answer] = compare(corpus, asked, given).answers
@@ -184,6 +196,7 @@ def test_as_cases_nothing_chains():
         (["a b", "b c", "c a", "a d"], "d", "is part of a cycle"),
         (["S N #N likes N #N #S", "N 0 a #N", "N 1 d #N"], "d", "'S N #N likes N #N #S' can come"),
         (["S N #N a d #S", "N 0 a #N"], "a a", "repeats a symbol"),
+        (["S Num ; N #N #S", "N a d #N", "N b e #N", "Num PL ; a"], "d", "cuts across others"),
     ],
 )
 def test_what_variables_cannot_say_is_left_to_sp(patterns, given, words):
