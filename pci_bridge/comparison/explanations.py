@@ -98,23 +98,19 @@ class Explainer:
 
     def _events(self, patterns: Iterable[Pattern], starts: Iterable[str] = ()) -> set[Event]:
         model = self.linked.model
-        rows = {self._branches[p.symbols] for p in patterns if p.symbols in self._branches}
+        found = (self._branches.get(p.symbols) or self._branches.get(str(p)) for p in patterns)
+        rows = {*filter(None, found)}
         rows |= {row.head.frame for row in rows if row.head.frame}  # a subclass implies its class
         heads = {row.head for row in rows} - {head for row in rows for head in self._brought(row)}
         heads |= {model.head(name) for name in starts if model.is_head(name)}
         return {*rows, *map(Start, heads)}
 
     @cached_property
-    def _branches(self) -> dict[tuple[str, ...], Branch]:
-        """Wolff's coding has the patterns as written, before any default was moved."""
-        found = {e.pattern.symbols: e for e in self.linked.below if isinstance(e, Branch)}
-        if self.linked.model.defaults:
-            labelled = {str(each.pattern): each for each in found.values()}
-            written = self.sp.corpus.patterns
-            found |= {
-                each.symbols: labelled[str(each)] for each in written if str(each) in labelled
-            }
-        return found
+    def _branches(self) -> dict[Hashable, Branch]:
+        """By symbols and by label: a row may be a bag's in another order, or have a default."""
+        branches = [each for each in self.linked.below if isinstance(each, Branch)]
+        by_label: dict[Hashable, Branch] = {str(each.pattern): each for each in branches}
+        return by_label | {each.pattern.symbols: each for each in branches}
 
     def _own(self, ranked: Ranked) -> set[Event]:
         """An explanation under `message`, without the details that are drawn with it."""
@@ -150,8 +146,8 @@ class Explainer:
             events, weight = self._own(each), share * (each.relative or 0)
             inferring[self._key(events, self._both)] += weight
             left[self._key(events, self._seen)] -= weight
-        if fsum(inferring.values()) < share * (1 - 1e-9):
-            return inferring
+        if fsum(inferring.values()) < share * (1 - 1e-9) or min(left.values()) < -1e-9:
+            return inferring  # some are unlisted, or counted twice, so what is left is unknown
         silent = {key: w for key, w in left.items() if w > _NOTHING and not self.infers(key)}
         if self.sp.empty_slots or share == 1 or ask not in found.slots:
             return silent | inferring
@@ -232,4 +228,8 @@ class Explainer:
 
 
 def _symbols(event: Event) -> Collection[str]:
-    return said(event) if isinstance(event, Branch) else [*filter(None, [event.head.name])]
+    """A head that all its patterns close has its closing symbol too."""
+    if isinstance(event, Branch):
+        return said(event)
+    name = event.head.name
+    return [name, *["#" + name] * event.head.closed] if name else []
