@@ -7,7 +7,9 @@ chains are independent, so the scatter of their summed errors gives the standard
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from math import hypot, sqrt
+from random import Random
 from typing import NamedTuple, NoReturn
 from zlib import crc32
 
@@ -16,6 +18,7 @@ from attrs import evolve, field, frozen
 
 from pci_bridge.factors.arrays import Floats
 from pci_bridge.logic.evidence import Fact, separated
+from pci_bridge.logic.formulas import Term
 from pci_bridge.logic.grounding import Part
 from pci_bridge.logic.knowledge import KnowledgeBase, Query
 from pci_bridge.maxent.backends.backend import widened
@@ -28,9 +31,9 @@ from pci_bridge.maxent.fit.sampled import WORTH, fit_by_sampling
 from pci_bridge.maxent.solver import Problem, Solution
 from sp_reasoner.base.errors import InputError, NotConverged
 
-GOAL = 0.004
+GOAL = 0.0045
 """Further samples are drawn while a standard error is above this."""
-_MOST_SAMPLES = 8
+_MOST_SAMPLES, _COPIES = 8, 32
 _RARE = 0.05
 """A premise that is less likely gets chains of its own, in which it always holds."""
 _FLAT = 1e-6
@@ -116,21 +119,38 @@ class SampledModel(Model):
         return [self._estimate(each) for each in (parts, *([part] for part in parts))]
 
     def _estimate(self, parts: Sequence[Part[Query]]) -> Estimate:
-        asked = [(part.size, self.under_wide_facts(part.instance)) for part in parts]
-        stream = self._stream(self.narrow_facts)
-        if len(asked) == 1:
-            premise, first = asked[0][1].antecedent, stream.first
-            if first.shares @ first.sample.worlds.verdicts(asked[0][1])[1] < _RARE:
-                held = [each for each in separated([Fact(premise)]) if each.is_narrow]
-                stream = self._stream((*self.narrow_facts, *held))
+        stream, first = self._stream(self.narrow_facts), self.under_wide_facts(parts[0].instance)
+        asked = [
+            (part.size / len(copies), self.under_wide_facts(each))
+            for part in parts
+            if (copies := self._copies(part.instance, _COPIES // len(parts)))
+            for each in copies
+        ]
+        if len(parts) == 1:
+            worlds, shares = stream.first.sample.worlds, stream.first.shares
+            if sum(shares @ worlds.verdicts(each)[1] for _, each in asked) < _RARE:
+                held = [each for each in separated([Fact(first.antecedent)]) if each.is_narrow]
+                stream, asked = self._stream((*self.narrow_facts, *held)), [(1, first)]
         *_, best = self._refinements(stream, asked)
         return best
 
+    def _copies(self, query: Query, count: int) -> list[Query]:
+        """The query, and the same about other individuals that nothing tells from its own."""
+        named = self.solution.problem.named.union(*(each.individuals for each in self.facts))
+        random, swaps = Random(0), [dict[Term, Term]() for _ in range(count - 1)]
+        for sort in self.knowledge.signature.sorts:
+            if own := sorted(each for each in query.constants - named if each in sort):
+                others = islice((each for each in sort.individuals() if each not in named), 1000)
+                pool = list(dict.fromkeys([*own, *others]))
+                for swap in swaps:
+                    swap.update(zip(own, random.sample(pool, len(own)), strict=True))
+        return list(dict.fromkeys([query, *(query.bound(each) for each in swaps if each)]))
+
     def _refinements(
-        self, stream: _Stream, asked: Sequence[tuple[int, Query]]
+        self, stream: _Stream, asked: Sequence[tuple[float, Query]]
     ) -> Iterator[Estimate]:
-        """From one sample, then from twice as many, until the goal is met or the effort spent."""
-        for samples in (2**each for each in range(_MOST_SAMPLES.bit_length())):
+        """From one sample, then from more, until the goal is met or the effort spent."""
+        for samples in range(1, _MOST_SAMPLES + 1):
             try:
                 estimate = _pooled(
                     stream.first, stream.take(samples), self.fit.errors(samples), asked
@@ -182,7 +202,7 @@ def _pooled(
     first: Reweighted,
     digests: Sequence[_Digest],
     errors: Floats,
-    asked: Sequence[tuple[int, Query]],
+    asked: Sequence[tuple[float, Query]],
 ) -> Estimate:
     """Σ P(AB) / Σ P(A), corrected to first order for the errors of the weights."""
     tallies = [

@@ -82,7 +82,7 @@ def random_base(rng, certain=0.2, worlds=2**13):
 
 
 def random_crowd(rng, unary="p", intervals=0.0):
-    """The text of a base on people, with up to two variables and sometimes the constant a."""
+    """The text of a base on the sort S, with up to two variables and sometimes the constant a."""
 
     def literal(terms):
         x, y = rng.sample(terms, 2) if len(terms) > 1 else terms * 2
@@ -98,8 +98,8 @@ def random_crowd(rng, unary="p", intervals=0.0):
         d = rng.choice([0, 0.01, 0.05, 0.1, 0.3, 0.5, 0.7, 0.9, 0.95, 1])
         stated = f"{d * 0.9:.3f}, {d * 0.9 + 0.1:.3f}" if rng.random() < intervals else d
         lines.append(f"{text}[{stated}]" + " <X != Y>" * ("X" in text and "Y" in text))
-    declared = " ".join(f"{name}(P)" for name in unary)
-    return f"signature P = {{a, b}} {declared} r(P,P) g conditionals\n" + "\n".join(lines)
+    declared = " ".join(f"{name}(S)" for name in unary)
+    return f"signature S = {{a, b}} T = {{t}} {declared} r(S,S) g conditionals\n" + "\n".join(lines)
 
 
 class Worlds:
@@ -151,6 +151,6 @@ class Worlds:
         """The worlds that no probability of 0 or 1 forbids."""
         allowed = self.everywhere.copy()
         for rule in rules:
-            if isinstance(rule, Conditional) and rule.probability in (0, 1):
+            if isinstance(rule, Conditional) and rule.interval in [(0, 0), (1, 1)]:
                 allowed &= self.counts(rule)[int(rule.probability)] == 0
         return allowed

@@ -152,6 +152,8 @@ class TreeDistribution:
 
     def log_odds(self, query: Query) -> tuple[float, float]:
         backend, formulas = self.backend, (query.consequent, query.antecedent)
+        if self.log_z == -np.inf:
+            return -np.inf, -np.inf
         factor = backend.factor_over(query.atoms)
         if factor is None:
             return log_verified_and_falsified(

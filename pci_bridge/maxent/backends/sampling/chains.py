@@ -19,16 +19,18 @@ from sp_reasoner.base.errors import NotConverged
 from sp_reasoner.base.jobs import Progress
 from sp_reasoner.base.limits import require_memory
 
-EFFORT = 15e9
+EFFORT = 12e9
 """The table entries that the chains of one fit, or of one body of evidence, may read."""
 _MOST_SWEEPS = 200_000
 _AGREED, _STUCK = 0.1, 0.3
 """The variance of a figure's mean among the chains, as a share of its whole variance."""
 _BURNT = 4
 """A chain first runs for one part in so many of its length, and keeps nothing of that."""
-_PATIENCE = 400
+_PATIENCE = 150
 """Chains that are stuck after so many sweeps get an umbrella."""
 _VALID, _HARSHEST = 0.25, 40.0
+_TUNED = 0.05
+"""An umbrella under which a world is worth less is tuned again."""
 _NOISE_AT_ONCE = 1_000_000
 
 
@@ -51,6 +53,7 @@ class Chains:
     umbrella: Umbrella = Factory(
         lambda self: Umbrella.closed(len(self.layout.wiring.sizes)), takes_self=True
     )
+    _merit: float = 1.0  # what a kept world is worth, once it is weighted
     _last: tuple[Sample, Ints] | None = None
 
     def draw(self, weights: Floats, worth: int) -> Sample:
@@ -58,7 +61,7 @@ class Chains:
         if self._last and self.umbrella.is_open:
             before, levels = self._last
             self.umbrella = self.umbrella.moved(levels, before.scores(weights - before.drawn_at))
-        self._last, kept, retunings = None, ceil(1.3 * worth / CHAINS), 0
+        self._last, kept, retunings = None, ceil(worth / self._merit / CHAINS), 0
         trouble = "the chains cannot run for long enough"
         while True:
             self.sweeps = kept * max(round(self.sweeps / kept), 1)
@@ -82,14 +85,18 @@ class Chains:
                 elif not self.umbrella.is_open or (retunings := retunings + 1) % 2 == 0:
                     self.sweeps *= 2
                 continue
-            independent = CHAINS / max(spreads.mean() if len(spreads) else 0, 1 / kept)
-            found = independent * sample.own.size / len(sample.counts)
+            # Under an umbrella every figure follows the slow level, which the weights undo.
+            slowness = 1 if self.umbrella.is_open else max(kept * float(np.mean([*spreads, 0])), 1)
+            found = sample.own.size / slowness
             if found >= worth / 2 or work > self.effort.allowed / 8:
                 self._last = sample, record.levels
+                self.sweeps //= 1 + bool(worst < _AGREED / 4 and slowness < 1.5)
                 return sample
-            growth = min(worth / found, 4)
-            self.sweeps = ceil(self.sweeps * growth)
-            kept = ceil(kept * min(growth, max(2 * independent / len(sample.counts), 1)))
+            if slowness > 1.5:
+                self.sweeps = ceil(self.sweeps * min(slowness, 4))
+            elif found > _TUNED * CHAINS * kept or (retunings := retunings + 1) % 2 == 0:
+                kept = ceil(kept * min(worth / found, 4))
+                self._merit = max(sample.own.size / len(sample.counts), _TUNED)
 
     def _disagreement(self, shares: Floats) -> str:
         starts = np.append(0, self.layout.wiring.sizes.cumsum())

@@ -19,6 +19,8 @@ CHAINS = 32
 _QUICK_PRODUCTS = 2e9
 """A covariance that takes more multiplications is computed only at the sample's own weights."""
 _ROWS_AT_ONCE = 4096
+_FAINTEST = -50
+"""The log of a share that single precision can still multiply."""
 
 
 @frozen(eq=False)
@@ -63,12 +65,19 @@ class Sample:
 
     def weigh(self, weights: Floats) -> "Reweighted":
         logs = self.log_weights + self.scores(weights - self.drawn_at)
-        shares = np.exp(logs - logs.max())
+        shares = np.exp((logs - logs.max()).clip(_FAINTEST)) * np.isfinite(logs)
         return Reweighted(self, shares / shares.sum(), float(logs.max() + np.log(shares.sum())))
 
     @cached_property
     def own(self) -> "Reweighted":
         return self.weigh(self.drawn_at)
+
+    @property
+    def sightings(self) -> Ints:
+        """As (2, rows): how many worlds that have a weight verify each row, and falsify it."""
+        valid = np.isfinite(self.log_weights)
+        found = np.count_nonzero(self.counts if valid.all() else self.counts[valid], axis=0)
+        return np.reshape(found, (2, -1))
 
     def scores(self, weights: Floats) -> Floats:
         return (self.counts @ weights.ravel().astype(np.float32)).astype(float)

@@ -1,7 +1,7 @@
 """A bridge between the two populations of a mixture, which single changes do not cross.
 
 The worlds are ordered by a level that tells the populations apart, and tilted until every level
-between them is equally likely (umbrella sampling). Chains then wander to and fro. Each world is
+is equally likely (umbrella sampling). Chains then wander to and fro. Each world is
 given the weight that undoes the tilt, so a poor tilt costs time but no accuracy.
 """
 
@@ -19,12 +19,11 @@ _STEEPEST = 30.0
 @frozen(eq=False)
 class Umbrella:
     poles: Ints
-    spanned: slice  # the steps between the two populations
     slopes: Floats  # log P(level + 1) − log P(level), as far as it is known
 
     @staticmethod
     def closed(units: int) -> "Umbrella":
-        return Umbrella(np.full(units, -1, np.intp), slice(0), np.zeros(1))
+        return Umbrella(np.full(units, -1, np.intp), np.zeros(1))
 
     @staticmethod
     def between(shares: Floats, sizes: Ints) -> "Umbrella":
@@ -33,9 +32,7 @@ class Umbrella:
         starts = np.append(0, sizes.cumsum()[:-1])
         poles = np.array([each.argmax() for each in np.split(direction, starts[1:])], np.intp)
         telling = direction[starts + poles] >= _TELLING * direction.max()
-        levels = shares[:, (starts + poles)[telling]].sum(axis=1)
-        spanned = slice(round(levels.min()), round(levels.max()))
-        return Umbrella(np.where(telling, poles, -1), spanned, np.zeros(telling.sum()))
+        return Umbrella(np.where(telling, poles, -1), np.zeros(telling.sum()))
 
     @property
     def is_open(self) -> bool:
@@ -50,9 +47,7 @@ class Umbrella:
 
     @property
     def _steps(self) -> Floats:
-        steps = np.zeros(len(self.slopes))
-        steps[self.spanned] = -self.slopes[self.spanned].clip(-_STEEPEST, _STEEPEST)
-        return steps
+        return -self.slopes.clip(-_STEEPEST, _STEEPEST)
 
     def tuned(self, flows: Floats) -> "Umbrella":
         """In balance, P(l)·P(up from l) = P(l + 1)·P(down from l + 1)."""
