@@ -60,7 +60,7 @@ def learn_patterns(
     elif gaps := np.count_nonzero(cases.codes < 0):
         notes.append(f"Missing cells, {gaps:,} here, are not observed, unless --gap-is-value.")
     if test is not None:
-        test = table_from(test, None, (), weights, encoding, memory_gb)
+        test = table_from(test, target, (), weights, encoding, memory_gb)
     at = None if target is None else cases.index(target)
     learnt = learn(cases, at, seed, memory_gb)
     target = None if at is None else cases.names[at]

@@ -28,7 +28,7 @@ def table_from(
         rows = DataTable.from_records(rows)
     table = load_table(rows, weights=weights, target=target, encoding=encoding, memory_gb=memory_gb)
     ignore = labels(ignore)
-    if target is not None and table.index(target) in map(table.index, ignore):
+    if ignore and target is not None and table.index(target) in map(table.index, ignore):
         raise InputError(f"the target {target!r} is also ignored", "do not ignore it")
     return table.without(ignore)
 

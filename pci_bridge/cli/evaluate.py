@@ -50,7 +50,7 @@ def command(
     Examples:
       spr evaluate tic-tac-toe --target x-wins
       spr evaluate tic-tac-toe --target x-wins --folds 5 --out calibration.svg
-      spr evaluate tic-tac-toe --target x-wins --predictions rows.csv
+      spr evaluate tic-tac-toe --target x-wins --folds 3 --predictions rows.csv
     """
     path = locate(table, "tables")
     if predictions is not None:

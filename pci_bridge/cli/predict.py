@@ -84,7 +84,7 @@ def _announced(result: Predictions, as_json: bool, out: Path | None) -> Iterator
             print(result.json_lines(run) if as_json else result.csv(run, "%.6g"), end="")
         notes += run.chunk.notes
         rows, errors = rows + len(run.classes), errors + len(run.errors)
-        unseen += len(run.chunk.unseen)
+        unseen += len(run.unseen)
         yield run
     notes += [f"Rows with an unseen value, which is taken as not observed: {unseen:,}."] * bool(
         unseen

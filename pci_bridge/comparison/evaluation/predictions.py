@@ -34,6 +34,7 @@ class Run:
     probabilities: Floats
     classes: Ints
     errors: dict[int, str]
+    unseen: dict[int, dict[str, str]]
     explanations: Sequence[Json] | None
 
 
@@ -59,8 +60,14 @@ class Predictions(Result):
             errors |= {at: str(error) for at, error in chunk.errors.items()}
             classes = likeliest(found)
             why = list(self._explanations(chunk.codes, classes)) if self.explain else None
-            yield Run(first, chunk, found, classes, errors, why)
+            yield Run(first, chunk, found, classes, errors, self._unseen(chunk), why)
             first += len(found)
+
+    def _unseen(self, chunk: Chunk) -> dict[int, dict[str, str]]:
+        """A row's own class is not evidence, so it does not matter if that is new."""
+        target = self.mixture.columns[self.target].name
+        found = {at: {k: v for k, v in own if k != target} for at, own in chunk.unseen.items()}
+        return {at: own for at, own in found.items() if own and at not in chunk.errors}
 
     def _explanations(self, codes: Ints, classes: Ints) -> Iterator[Json]:
         mixture, reasons = self.mixture, self.mixture.explain(codes, self.target, classes)
@@ -94,12 +101,8 @@ class Predictions(Result):
                 continue
             record["class"] = states[best]
             record["probabilities"] = dict(zip(states, found, strict=True))
-            record["unseen"] = self._unseen(run, at) if at in run.chunk.unseen else {}
+            record["unseen"] = run.unseen.get(at, {})
             yield record | run.explanations[at] if run.explanations else record
-
-    def _unseen(self, run: Run, at: int) -> dict[str, str]:
-        target = self.mixture.columns[self.target].name
-        return {name: text for name, text in run.chunk.unseen.get(at, ()) if name != target}
 
     def __iter__(self) -> Iterator[Json]:
         return (record for run in self.runs() for record in self.objects(run))
@@ -113,7 +116,7 @@ class Predictions(Result):
         """The cells of a row that follow its probabilities."""
         if at in run.errors:
             return [""] * (1 + 3 * self.explain) + [run.errors[at]]
-        cells = [" ".join(starmap(symbol, self._unseen(run, at).items())), ""]
+        cells = [" ".join(starmap(symbol, run.unseen.get(at, {}).items())), ""]
         if not run.explanations:
             return cells
         why = run.explanations[at]
@@ -125,7 +128,7 @@ class Predictions(Result):
         names = list(map(_csv_cell, self.classes))
         numbers = range(run.first, run.first + len(run.classes))
         ends = [","] * len(numbers)
-        for at in range(len(ends)) if self.explain else {*run.errors, *run.chunk.unseen}:
+        for at in range(len(ends)) if self.explain else {*run.errors, *run.unseen}:
             ends[at] = ",".join(map(_csv_cell, self._remarks(run, at)))
         form = f"%d,%s,{','.join([digits] * len(names))},%s\n"
         chosen = map(names.__getitem__, run.classes.tolist())

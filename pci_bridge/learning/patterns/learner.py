@@ -66,8 +66,8 @@ def learn(
 
 def _cases(table: DataTable, target: int | None) -> tuple[Cases, list[Group]]:
     """The columns go in the order of their names, so that the file's order breaks no tie."""
-    if table.cases is None:
-        problem = f"{table.source} holds probabilities, and patterns are learnt from counts"
+    if (table.cases or 0) < 1:
+        problem = f"{table.source} weighs its rows by shares, and patterns are learnt from counts"
         raise InputError(problem, "give a row for each case, or a column of counts")
     order = [at for at in map(table.index, sorted(table.names)) if at != target]
     sizes = [len(table.columns[each].states) for each in order]
