@@ -23,7 +23,7 @@ from sp_reasoner.base.files import Source, write_file
 from sp_reasoner.corpus import Corpus
 from sp_reasoner.formats.patterns import write_patterns
 from sp_reasoner.views.cells import visible
-from sp_reasoner.views.document import Bullets, Paragraph, Section, Table
+from sp_reasoner.views.document import Bars, Bullets, Paragraph, Section, Table
 from sp_reasoner.views.layout import Direction
 from sp_reasoner.views.result import Json, Result
 
@@ -112,11 +112,13 @@ class LearntPatterns(Result):
 
     def document(self) -> Section:
         lengths = [(_PARTS[part], round(bits)) for part, bits in self.bits.items()]
+        shares = [(self._line(each, 2), each.rows / self.rows) for each in self.patterns]
         return Section(
             self._title,
             [
                 Bullets(list(map(self._line, self.patterns))),
                 Paragraph(_KEY, "note"),
+                Bars("Each pattern's share of the rows", shares),
                 Table(["to write down", "bits"], lengths),
                 *([Paragraph(_sentence(self.test))] if self.test else []),
                 *([Bullets(self.notes, "Assumptions")] if self.notes else []),
@@ -130,11 +132,11 @@ class LearntPatterns(Result):
             f"{count} pattern{'s' * (count > 1)}{purpose} in {self.table}: {self.rows:,.12g} rows"
         )
 
-    def _line(self, pattern: Portrait) -> str:
+    def _line(self, pattern: Portrait, most: int = _TRAITS_SHOWN) -> str:
         told = [
             f"{'not ' * (each.share < each.overall)}{_written(each)}"
             f"[{each.share if each.share > each.overall else 1 - each.share:.2f}]"
-            for each in pattern.traits[:_TRAITS_SHOWN]
+            for each in pattern.traits[:most]
         ]
         told += [f"and {len(pattern.traits) - len(told)} more"] * (len(pattern.traits) > len(told))
         label = f", {self.target}={pattern.label}" if self.target else ""
