@@ -112,7 +112,7 @@ class LearntPatterns(Result):
 
     def document(self) -> Section:
         lengths = [(_PARTS[part], round(bits)) for part, bits in self.bits.items()]
-        shares = [(self._line(each, 2), each.rows / self.rows) for each in self.patterns]
+        shares = [(_caption(each), each.rows / self.rows) for each in self.patterns]
         return Section(
             self._title,
             [
@@ -132,16 +132,22 @@ class LearntPatterns(Result):
             f"{count} pattern{'s' * (count > 1)}{purpose} in {self.table}: {self.rows:,.12g} rows"
         )
 
-    def _line(self, pattern: Portrait, most: int = _TRAITS_SHOWN) -> str:
+    def _line(self, pattern: Portrait) -> str:
         told = [
             f"{'not ' * (each.share < each.overall)}{_written(each)}"
             f"[{each.share if each.share > each.overall else 1 - each.share:.2f}]"
-            for each in pattern.traits[:most]
+            for each in pattern.traits[:_TRAITS_SHOWN]
         ]
         told += [f"and {len(pattern.traits) - len(told)} more"] * (len(pattern.traits) > len(told))
         label = f", {self.target}={pattern.label}" if self.target else ""
         rows = f"{pattern.rows:,.0f} row{'s' * (round(pattern.rows) != 1)}"
         return f"{pattern.name} ({rows}{label}): {' '.join(told) or 'nothing stands out'}"
+
+
+def _caption(pattern: Portrait) -> str:
+    """Its name, with its class or else its most telling value."""
+    common = (_written(each) for each in pattern.traits if each.share > each.overall)
+    return f"{pattern.name} {pattern.label or next(common, '')}".strip()
 
 
 def _written(trait: Trait) -> str:

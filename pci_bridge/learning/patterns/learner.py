@@ -41,6 +41,7 @@ def learn(
     """Search for a short code. With a target, each pattern has one class, and is priced for it."""
     rng = np.random.default_rng(seed)
     cases, groups = _cases(table, target)
+    _require_room(cases, 1, memory_gb)
     some = cases.sample(SEARCHED, rng)
     _require_room(some, MOST_PATTERNS, memory_gb)
     fit, slots = search(some, groups, rng)
