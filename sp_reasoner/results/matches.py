@@ -71,7 +71,7 @@ class Matches(Alignments):
         if self.top and self.top > count:
             rest = "Any other word is less than a thousandth as probable as the first"
             yield Paragraph(f"{rest}; --beam {self.top} brings the next ones in.", "note")
-        read = f"Read as a word list of {self.entries:,}: New is one entry, with edits to its"
+        read = f"Read as a word list: New is one of its {self.entries:,} entries, with edits to the"
         yield Paragraph(f"{read} {self.unit}.", "note")
 
 
