@@ -1,6 +1,7 @@
 """The inner loops of best-match retrieval: the edit scorer, and the exact search around it.
 
-The same functions run as plain Python for small jobs and compiled for large ones.
+The same functions run as plain Python for small jobs and compiled for large ones. They share
+one file, as that is all that numba's cache watches.
 """
 
 from math import inf
@@ -176,9 +177,8 @@ def _next_holder(hits: Bitsets, among: Bitsets, held: int, word: int, end: int) 
     """The first word from `word` on that holds exactly `held` features, if before `end`."""
     while word < end:
         block = word >> 6
-        members = (among[block] & hits[held, block] & ~hits[held + 1, block]) >> np.uint64(
-            word & 63
-        )
+        members = among[block] & hits[held, block] & ~hits[held + 1, block]
+        members >>= np.uint64(word & 63)
         if members != 0:
             return word + _ones(~members & (members - _ONE))
         word = (word | 63) + 1
@@ -238,9 +238,8 @@ def _gather(index: Index, queries: Queries, new: int, rules: Rules, work: Scratc
         centre, low, high = max(shortest, min(size, longest)), longest + 1, 0
         for turn in range(2 * max(longest - centre, centre - shortest) + 1):
             length = centre + (turn // 2 if turn % 2 == 0 else -(turn + 1) // 2)
-            if shortest <= length <= longest and _scan(
-                index, queries, new, length, missed, rules, work
-            ):
+            is_open = shortest <= length <= longest
+            if is_open and _scan(index, queries, new, length, missed, rules, work):
                 low, high = min(low, length), max(high, length)
         shortest, longest = low, high  # floors only grow with the misses
         if shortest > longest or work.tally[STEPS_LEFT] <= 0:

@@ -2,7 +2,7 @@
 
 The reference set is every entry within `MARGIN_BITS` of the best, and at least the best few.
 None is missed: the search passes over an entry only where a floor on its cost, from its
-frequency, its length and the symbols that it lacks, rules it out.
+frequency, its length and the symbols that it lacks or has out of order, rules it out.
 """
 
 import sys
