@@ -67,7 +67,7 @@ def sentencepiece(right: Divided) -> str:
 
 
 def morfessor(right: Divided) -> str:
-    """From random splits, as from unsplit lines it does worse. It is too slow to run on all."""
+    """On the distinct lines, from random splits, which suits it best. It is too slow for all."""
     import random
 
     from morfessor import BaselineModel, utils
@@ -75,7 +75,7 @@ def morfessor(right: Divided) -> str:
     utils.show_progress_bar = False
     random.seed(0)
     lines, start, model = list(map("".join, right)), time.perf_counter(), BaselineModel()
-    model.load_data([(1, line) for line in lines], init_rand_split=0.5)
+    model.load_data([(1, line) for line in dict.fromkeys(lines)], init_rand_split=0.5)
     model.train_batch()
     score = token_f(list(map(model.segment, lines)), right)
     return f"Morfessor: {score:.1f} in {duration(time.perf_counter() - start)}"

@@ -64,7 +64,7 @@ def parse_sequences(text: Text, unit: Unit | None = None) -> Sequences:
 
 def as_sequences(lines: Lines, unit: Unit | None = None) -> Sequences:
     """Strings are read as the lines of a file are. Lists are tokens, and hold no spaces."""
-    tokens = []
+    tokens: list[list[str]] = []
     for line in lines:
         if not isinstance(line, str):
             unit, given = unit or "tokens", list(line)

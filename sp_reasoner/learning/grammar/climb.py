@@ -33,6 +33,12 @@ class Climb:
         """Each grammar of all the sentences that was cheaper than any before it."""
         self._ahead: dict[tuple[float, int], list[Priced]] = {}
 
+    def consider(self, bits: float, rules: Rules) -> None:
+        """Keep a grammar of all the sentences, if it is the cheapest yet."""
+        if bits < self.bits:
+            self.bits = bits
+            self.trail.append(rules)
+
     def take_in(self, rules: Rules, lookahead: int) -> None:
         """Add a few sentences that do not parse, descend, and go on with a few more.
 
@@ -58,9 +64,8 @@ class Climb:
         while beam:
             if beam[0][0] < best[0]:
                 best, beam, depth = beam[0], beam[:1], 0
-                if whole and best[0] < self.bits:
-                    self.bits = best[0]
-                    self.trail.append(best[1])
+                if whole:
+                    self.consider(*best)
             if depth > lookahead or not self.effort.spend(0):
                 break
             seen.update(map(_BITS, beam))
@@ -86,7 +91,8 @@ class Climb:
         if (key := (bits, len(rules))) not in self._ahead:
             steps = successors(rules, self.code.new_class(rules))
             priced = [self._priced(tidy(each)) for each in steps]
-            self.effort.spent += len(priced) * (len(rules) + 10)
+            symbols = len("".join(rules))
+            self.effort.spent += 6 * symbols + len(priced) * (len(rules) + symbols // 20)
             best = sorted(dict(priced).items(), key=_BITS)[:SUBSUMED]
             self._ahead[key] = [self._priced(self.parser.subsume(each)) for _, each in best]
         return self._ahead[key]

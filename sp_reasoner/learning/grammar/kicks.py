@@ -1,4 +1,4 @@
-"""Damage to a grammar. It makes the grammar stricter, which no step of a descent does.
+"""Damage to a grammar. Most kinds make it stricter, which no step of a descent does.
 
 Afterwards the counts are mere weights, and some sentences may have no derivation.
 """
@@ -12,6 +12,7 @@ from random import Random
 from sp_reasoner.learning.grammar.code import START, Code, Rules, pooled
 from sp_reasoner.learning.grammar.parser import Fillers
 
+_LONG = 12
 _NARROWED = 3
 _SURPRISING = 5
 """In bits."""
@@ -19,9 +20,18 @@ _SURPRISING = 5
 
 def kicks(rules: Rules, fillers: Fillers, code: Code, random: Random) -> Iterator[Rules]:
     """First the changes that the sentences suggest, and then random ones without end."""
+    if any(rule[0] == START and len(rule) > _LONG for rule in rules):
+        yield _listed(rules)
     yield from islice(_narrowed(rules, fillers, code.new_class(rules)), _NARROWED)
     while fillers:
         yield _damaged(rules, fillers, code, random)
+
+
+def _listed(rules: Rules) -> Rules:
+    """Let a sentence be any list of the parts of sentences. Long ones share too few frames."""
+    parts = [(START + s, n) for rule, n in rules.items() if rule[0] == START for s in rule[1:]]
+    others = [(rule, count) for rule, count in rules.items() if rule[0] != START]
+    return pooled([*parts, *((rule + START, count) for rule, count in parts), *others])
 
 
 def _narrowed(rules: Rules, fillers: Fillers, new: str) -> Iterator[Rules]:

@@ -36,7 +36,7 @@ class Outcome:
     rules: Rules
     bits: float
     trail: list[tuple[float, float]]
-    spent: int
+    effort: Effort
 
 
 def run_starts(task: tuple[Mapping[str, int], Code], starts: Sequence[Start]) -> list[Outcome]:
@@ -69,19 +69,18 @@ def run_start(sentences: Mapping[str, int], code: Code, start: Start) -> Outcome
     trail = [{**rules, **lexicon} for rules in climb.trail]
     climb = Climb(sentences, code, effort)
     climb.descend(tidy(trail[-1]), lookahead=1)
-    return Outcome(
-        climb.trail[-1], climb.bits, list(map(code.parts, trail + climb.trail)), effort.spent
-    )
+    return Outcome(climb.trail[-1], climb.bits, list(map(code.parts, trail + climb.trail)), effort)
 
 
 def polish(sentences: Mapping[str, int], code: Code, best: Outcome, random: Random,
            allowed: int) -> Outcome:  # fmt: skip
     """Kick a grammar with its words in place, which can also break up a wrong word class."""
     climb = Climb(sentences, code, Effort(allowed))
-    climb.descend(best.rules, lookahead=3)
+    climb.consider(best.bits, best.rules)
     climb.kick(PATIENCE, random)
+    climb.descend(climb.trail[-1], lookahead=3)
     trail = [*best.trail, *map(code.parts, climb.trail)]
-    return Outcome(climb.trail[-1], climb.bits, trail, climb.effort.spent)
+    return Outcome(climb.trail[-1], climb.bits, trail, climb.effort)
 
 
 def chain(sentences: Mapping[str, int], code: Code) -> Rules:

@@ -74,7 +74,7 @@ def search(text: Any, seed: int, jobs: int = 1, progress: Progress | None = None
     while done < passes:
         consider(_swept(task, records[-1].exponent, records[-1].division, done))
     undivided = fit_model(text, task.lattice, np.ones(len(text), np.int8))
-    trail = [each.parts for each in (undivided, *records)]
+    trail = [undivided.parts, *(each.parts for each in records)]
     return Found(records[-1].division, trail, passes < PASSES)
 
 
