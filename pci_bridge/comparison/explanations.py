@@ -17,7 +17,7 @@ from attrs import frozen
 from pci_bridge.bayes.inference import Conditioned
 from pci_bridge.comparison.figures import Explanation
 from pci_bridge.comparison.scenario import Wording
-from pci_bridge.comparison.sp import Sp
+from pci_bridge.comparison.sp import LONGEST, Sp
 from pci_bridge.comparison.translation.linked import Event, Linked, Start, named, said
 from pci_bridge.comparison.translation.order import Piece
 from pci_bridge.comparison.translation.process import Choice, Process
@@ -163,7 +163,8 @@ class Explainer:
             key for own in self.weights.values() for key, _ in Counter(own).most_common(EACH)
         ]
         likely = dict.fromkeys(self._key(each, self._both) for each in self.occasions)
-        return list(dict.fromkeys([*heaviest, *islice(likely, EACH)]))
+        listed = dict.fromkeys([*heaviest, *islice(likely, EACH)])
+        return [key for key in listed if len(key) <= LONGEST]
 
     def infers(self, key: Key) -> bool:
         return self.wording.ask in self.symbols(key)

@@ -22,6 +22,8 @@ from sp_reasoner.views.document import Diagram
 
 LISTED = 24
 """How many of the `message` coding's explanations are listed."""
+LONGEST = 200
+"""An explanation of more patterns than this is neither listed nor drawn."""
 TWICE = "counts an occasion twice where a symbol comes in two ways"
 _DRAWN = 5
 
@@ -123,6 +125,8 @@ class Sp:
         filling = (own for own in ranked if slots.intersection(_filled(own[1])))
         chosen = next(inferring, None) or self._supposing(wording) or next(filling, ranked[0])
         others = [own for own in ranked if own[2] is chosen[2] and own is not chosen]
+        if len(chosen[1].alignment.rows) > LONGEST:
+            return []
         return [_diagram(*own, wording, own is chosen) for own in (chosen, *others[: _DRAWN - 1])]
 
     def _supposing(self, wording: Wording) -> tuple[int, Ranked, Alignments] | None:
