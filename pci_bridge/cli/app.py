@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
-from importlib.util import find_spec
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
@@ -26,7 +25,7 @@ _UNWRITABLE = {
     errno.EBADF: InputError("cannot write the output: it is closed", "redirect it to a file"),
 }
 
-_PLANNED = (
+COMMANDS = (
     "compare",
     "align",
     "maxent",
@@ -44,13 +43,6 @@ _PLANNED = (
     "reproduce",
     "examples",
 )
-
-
-def _module(command: str) -> str:
-    return "pci_bridge.cli." + command.replace(" ", "_")
-
-
-COMMANDS = tuple(each for each in _PLANNED if find_spec(_module(each)))
 _GROUPS = {"learn": "Find words, a grammar or patterns in raw data, by compression."}
 
 
@@ -72,8 +64,9 @@ class _Commands(TyperGroup):
             )
             group.prefix = cmd_name + " "
             return group
+        module = "pci_bridge.cli." + (self.prefix + cmd_name).replace(" ", "_")
         single = typer.Typer(add_completion=False, rich_markup_mode=None)
-        single.command(cmd_name)(import_module(_module(self.prefix + cmd_name)).command)
+        single.command(cmd_name)(import_module(module).command)
         return typer.main.get_command(single)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:

@@ -7,6 +7,7 @@ own file, which is all that numba's cache watches.
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from threading import Lock
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
@@ -14,6 +15,8 @@ from attrs import define
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 Outcome = TypeVar("Outcome")
+
+_SETTING_UP = Lock()
 
 
 @define
@@ -47,7 +50,8 @@ def _viewed(argument: Any) -> Any:
 
 def compiled(loop: Loop) -> Loop:
     """A loop as machine code, made at its first call and then kept on disk. This loads numba."""
-    return cast(Loop, _dispatcher(loop))
+    with _SETTING_UP:
+        return cast(Loop, _dispatcher(loop))
 
 
 @cache
