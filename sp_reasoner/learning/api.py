@@ -49,7 +49,9 @@ def learn_words(
 
     data = _read(text, symbols, encoding, seed)
     work, hint = f"learning from {data.size:,} symbols", "use a part, fewer --jobs or more --memory"
-    require_memory(BYTES_A_SYMBOL * (data.size + len(data.lines)) * jobs, memory_gb, work, hint)
+    require_memory(
+        BYTES_A_SYMBOL * (data.size + len(data.lines)) * max(jobs, 1), memory_gb, work, hint
+    )
     number = {symbol: n for n, symbol in enumerate(["", *data.alphabet])}
     stream = [symbol for line in data.lines for symbol in (*line, "")]
     found = search(np.fromiter(map(number.get, stream), np.int32), seed, jobs, progress)

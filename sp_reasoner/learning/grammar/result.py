@@ -35,20 +35,17 @@ def named(rules: Rules, alphabet: Sequence[str]) -> list[Rule]:
         by_head[rule[0]].append(rule)
     order = [START]
     for head in order:
-        order += [
-            s for s in dict.fromkeys("".join(by_head[head])) if s in by_head and s not in order
-        ]
+        used = dict.fromkeys("".join(by_head[head]))
+        order += [symbol for symbol in used if symbol in by_head and symbol not in order]
     lexical = {h: not any(s in by_head for r in by_head[h] for s in r[1:]) for h in order[1:]}
     phrases, words = (f"P{n}" for n in count(1)), (f"W{n}" for n in count(1))
     names = {START: "S"} | {head: next(words if lexical[head] else phrases) for head in lexical}
     names |= {chr(n): _quoted(word) for n, word in enumerate(alphabet, FIRST_TERMINAL)}
     totals = {head: sum(rules[rule] for rule in own) for head, own in by_head.items()}
     return [
-        Rule(
-            names[head], tuple(names[s] for s in rule[1:]), rules[rule], rules[rule] / totals[head]
-        )
+        Rule(names[head], tuple(names[s] for s in r[1:]), rules[r], rules[r] / totals[head])
         for head in sorted(order, key=lambda head: lexical.get(head, False))
-        for rule in by_head[head]
+        for r in by_head[head]
     ]
 
 

@@ -44,6 +44,7 @@ def run_starts(task: tuple[Mapping[str, int], Code], starts: Sequence[Start]) ->
 
 
 def run_start(sentences: Mapping[str, int], code: Code, start: Start) -> Outcome:
+    """Each class of words gets a name, which the first climb takes for a terminal."""
     random, effort, more = Random(start.seed), Effort(start.allowed), len(start.classes)
     names = {ord(w): code.first_class + n for n, words in enumerate(start.classes) for w in words}
     counts: Counter[str] = Counter()

@@ -59,31 +59,22 @@ def find_candidates(text: Any) -> Lattice:
 
 
 def divide(lattice: Lattice, breaks: Any, exponent: float) -> Any:
-    """The likeliest division, after `ROUNDS` rounds from equal counts."""
-    edges, words, lengths = lattice.edges.copy(), lattice.words.copy(), lattice.lengths
-    penalties = np.exp(-(np.arange(LONGEST + 1) ** exponent))[lengths]
-    counts = np.ones(len(lengths))
-    shares, sums = np.empty(len(words)), np.empty(len(edges))
-    for done in range(ROUNDS + 1):
-        floored = np.where(lengths == 1, np.maximum(counts, _NEGLIGIBLE), counts)
-        weights = floored / counts[1:].sum() * penalties
-        if done < ROUNDS:
-            counts = np.zeros(len(lengths))
-            RUN(
-                2 * edges[-1],
-                expect,
-                Lattice(edges, words, lengths),
-                weights,
-                breaks,
-                shares,
-                sums,
-                counts,
-            )
-            counts[counts < _NEGLIGIBLE] = 0
-    division = np.zeros(len(edges) - 1, np.int8)
+    """The likeliest division, after `ROUNDS` rounds from equal counts.
+
+    `breaks` multiplies the weight of a word that ends at each position.
+    """
+    left = Lattice(lattice.edges.copy(), lattice.words.copy(), lattice.lengths)
+    penalties = np.exp(-(np.arange(LONGEST + 1) ** exponent))[left.lengths]
+    least = _NEGLIGIBLE * (left.lengths == 1)  # so that every line has a division
+    shares, sums = np.empty(len(left.words)), np.empty(len(left.edges))
+    weights = penalties / (len(penalties) - 1)
+    for _ in range(ROUNDS):
+        counts = np.zeros_like(weights)
+        RUN(2 * left.edges[-1], expect, left, weights, breaks, shares, sums, counts)
+        weights = np.where(counts < _NEGLIGIBLE, least, counts) / counts[1:].sum() * penalties
+    division = np.zeros(len(breaks), np.int8)
     with np.errstate(divide="ignore"):
-        bits = -np.log2(weights)
-    RUN(edges[-1], cheapest, Lattice(edges, words, lengths), bits, -np.log2(breaks), sums, division)
+        RUN(left.edges[-1], cheapest, left, -np.log2(weights), -np.log2(breaks), sums, division)
     return division
 
 
@@ -109,9 +100,9 @@ def expect(
         first, edges[end], sums[end] = edges[end], kept, total * breaks[end - 1]
         for edge in range(edges[end - 1], kept):
             shares[edge] /= total
-        if total < _TINY:
+        if not _TINY < total < 1 / _TINY:
             for recent in range(max(0, end - LONGEST), end + 1):
-                sums[recent] /= _TINY
+                sums[recent] /= total
     for end in range(size + 1):
         sums[end] = 1.0 if end == size else 0.0
     for end in range(size, 0, -1):

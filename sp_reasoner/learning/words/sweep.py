@@ -13,7 +13,7 @@ from sp_reasoner.learning.words.code import Model
 from sp_reasoner.learning.words.lattice import LONGEST, RUN, Lattice
 
 STRETCH = 64
-"""The most words that are taken out of the counts at once."""
+"""The words in a stretch of a long line. Its first stretch may have twice as many."""
 TOTAL, KINDS, ESCAPES = range(3)
 FIRST, NEXT, LAST = range(3)
 
@@ -23,8 +23,7 @@ class Counts(NamedTuple):
 
     keys: Any  # a hash table of pairs of words, in which 0 is a free place
     pairs: Any  # the count at each place
-    words: Any  # (words + 1, 3): T and K as a context, and the count at level 2, whose own T and
-    # K are in the last row
+    words: Any  # (words + 1, 3): T, K and the count at level 2. The last row is level 2's T and K
     settings: Any  # d and a at level 1, then at level 2
 
 
@@ -43,15 +42,7 @@ def sweep(text: Any, lattice: Lattice, model: Model, random: np.random.Generator
     settings = np.array([pair.discount, pair.strength, word.discount, word.strength])
     by_word = np.zeros((pair.width + 1, 3), np.int32)
     counts = Counts(np.zeros(places, np.int64), np.zeros(places, np.int32), by_word, settings)
-    letters, edge = np.arange(text.max() + 1), np.zeros(text.max() + 1, int)
-    first, last = model.spelling_bits(edge, letters), model.spelling_bits(letters, edge)
-    following = np.cumsum(model.spelling_bits(np.roll(text, 1).astype(int), text))
-    spelling = np.stack([first[text], following, last[text]], axis=1)
-    turn = np.arange(len(model.words)) + random.integers(STRETCH)
-    in_line = np.arange(len(turn)) - np.maximum.accumulate(np.where(model.words, 0, turn - turn[0]))
-    held = (model.words == 0) | ((in_line > STRETCH) & (turn % STRETCH == 0))
-    fixed = np.flatnonzero(model.division)[held]
-    stretches = random.permutation(np.stack([np.append(-1, fixed[:-1]), fixed], axis=1))
+    spelling, stretches = _spelling(text, model), _stretches(model, random)
     shape = (2 * STRETCH + 2) * LONGEST, LONGEST + 1
     paths = Paths(np.zeros(shape), np.zeros(shape, np.int64), np.zeros(shape, np.int8))
     division = model.division.copy()
@@ -59,9 +50,26 @@ def sweep(text: Any, lattice: Lattice, model: Model, random: np.random.Generator
     return division
 
 
+def _spelling(text: Any, model: Model) -> Any:
+    """The bits of each symbol as a word's first, as its last, and (summed) after the one before."""
+    letters, edge = np.arange(text.max() + 1), np.zeros(text.max() + 1, int)
+    first, last = model.spelling_bits(edge, letters), model.spelling_bits(letters, edge)
+    following = np.cumsum(model.spelling_bits(np.roll(text, 1).astype(int), text))
+    return np.stack([first[text], following, last[text]], axis=1)
+
+
+def _stretches(model: Model, random: np.random.Generator) -> Any:
+    """The ends of the fixed words before and after each stretch. A long line's differ each time."""
+    number = np.arange(len(model.words))
+    in_line = number - np.maximum.accumulate(np.where(model.words, 0, number))
+    anchors = (in_line > STRETCH) & (number % STRETCH == random.integers(STRETCH))
+    fixed = np.flatnonzero(model.division)[anchors | (model.words == 0)]
+    return random.permutation(np.stack([np.append(-1, fixed[:-1]), fixed], axis=1))
+
+
 def redivide(lattice: Lattice, counts: Counts, paths: Paths, spelling: Any, stretches: Any,
              division: Any) -> None:  # fmt: skip
-    """Each stretch is given by the ends of the fixed words before and after it."""
+    """Take each stretch out of the counts, divide it at the least cost, and put it back."""
     lattice, counts, paths = borrowed(lattice), borrowed(counts), borrowed(paths)
     spelling, division = borrowed(spelling), borrowed(division)
     _count(lattice, counts, division, -1, len(division) - 1, 1)

@@ -60,9 +60,9 @@ def test_the_candidates_are_the_symbols_and_the_substrings_that_recur(lines):
     assert all(lattice.lengths[number] == len(word) for word, number in found)
 
 
-@given(LINES, st.sampled_from([1, 1e-9]), st.integers(0, 99))
+@given(LINES, st.sampled_from([1, 1e-9, 1e9]), st.integers(0, 99))
 def test_expected_counts_and_the_best_division_are_those_of_all_divisions(lines, scale, seed):
-    lines, random = lines * 3, np.random.default_rng(seed)  # the small scale passes 1e-100
+    lines, random = lines * 3, np.random.default_rng(seed)  # the far scales force rescaling
     lattice = find_candidates(text := as_text(lines))
     number = dict(numbered(text, lattice))
     weights = scale * random.random(len(lattice.lengths))
