@@ -152,11 +152,11 @@ class Task:
         if NOT_TEXT.search(piece):
             hint = "give it in UTF-8, or name the --encoding of its file"
             raise InputError("New holds bytes that are not text", hint)
-        return (
-            self.old.spell(piece)
-            if isinstance(self.old, WordList)
-            else self._binned(as_symbols(piece))
-        )
+        if isinstance(self.old, WordList):
+            return self.old.spell(piece)
+        symbols = self._binned(as_symbols(piece))
+        is_unbroken = self.reading == "grammar" and not self.old.holding.keys() & set(symbols)
+        return tuple("".join(symbols)) if is_unbroken and _is_of_letters(self.old) else symbols
 
     def _binned(self, symbols: Iterable[str]) -> Symbols:
         """`age=28` stands for its bin, in patterns that were made from a table."""
@@ -215,6 +215,13 @@ def _is_unordered(old: Old, options: Options) -> bool:
 
 def _is_cases(old: Old, options: Options) -> bool:
     return options.get("cases") or (isinstance(old, Corpus) and old.cases)
+
+
+def _is_of_letters(grammar: Corpus) -> bool:
+    """Whether every word is one character, so that New may run them together."""
+    from sp_reasoner.search.chart.parser import parser_of
+
+    return all(len(word) == 1 for word in parser_of(grammar).words)
 
 
 def _lists_words(corpus: Corpus) -> bool:

@@ -28,7 +28,7 @@ class Check:
     """Values that a paper prints, as `corpora/published` records them.
 
     `read` is a path into a result, in which `*` stands for each key of `published`. A key in
-    `corrected` is a misprint. A key in `ours` is a value that our method is known to give otherwise,
+    `corrected` is a misprint. A key in `ours` is one that our method is known to give otherwise,
     and is held to that. With `unrecoverable`, the paper does not print enough to compute it.
     """
 

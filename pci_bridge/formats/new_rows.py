@@ -1,5 +1,6 @@
 """Rows that a model has not seen, as codes of its columns. A bad row does not stop the rest."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
@@ -58,6 +59,7 @@ def parse_rows(
             layout.body(contents, keep_gaps=True),
             layout.delimiter == ";",
         )
+    names = _as_in_model(names, columns)
     notes, blank = _matching(names, columns, optional, source), [""] * len(names)
     while batch := list(islice(rows, CHUNK_ROWS)):
         lines = [line for line, _ in batch]
@@ -73,15 +75,23 @@ def parse_rows(
 
 def recode(table: DataTable, columns: Sequence[Column], optional: Collection[str] = ()) -> Chunk:
     """The rows of a table that is loaded. Its `lines` count the rows from 1."""
-    notes = _matching(table.names, columns, optional, table.source)
+    names = _as_in_model(table.names, columns)
+    notes = _matching(names, columns, optional, table.source)
     lines = list(range(1, len(table) + 1))
     chunk = Chunk(np.full((len(table), len(columns)), -1), lines, notes=notes)
     cells = (
-        (column.name, np.array([*column.states, ""], object)[codes].tolist())
-        for column, codes in zip(table.columns, table.codes.T, strict=True)
+        (name, np.array([*column.states, ""], object)[codes].tolist())
+        for name, column, codes in zip(names, table.columns, table.codes.T, strict=True)
     )
     _fill(chunk, cells, columns, table.source, decimal_commas=False)
     return chunk
+
+
+def _as_in_model(names: Sequence[str], columns: Sequence[Column]) -> list[str]:
+    """A header that differs from a column's only in case is that column, if no other could be."""
+    lacking = [each.name for each in columns if each.name not in names]
+    spelt, keys = {folded(each): each for each in lacking}, Counter(map(folded, [*names, *lacking]))
+    return [spelt.get(folded(each), each) if keys[folded(each)] == 2 else each for each in names]
 
 
 def _matching(

@@ -7,7 +7,6 @@ from typing import Any
 from attrs import field, frozen
 
 from sp_reasoner.alignment import Alignment
-from sp_reasoner.corpus import Coding as Coding
 
 
 @frozen(weakref_slot=False)

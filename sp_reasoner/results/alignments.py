@@ -167,7 +167,9 @@ class Alignments(Result):
 
     def document(self) -> Section:
         shown = list(islice(self._ranked(), self.top or SHOWN))
-        blocks = list(self._findings(shown)) if shown else [Paragraph(_NO_MATCH)]
+        is_known = any(each in self.corpus.holding for each in self.new.positions)
+        nothing = "No alignment was found." if is_known else _NO_MATCH
+        blocks = list(self._findings(shown)) if shown else [Paragraph(nothing)]
         blocks += [Paragraph(note, "note") for note in self.notes]
         if not self.complete:
             blocks.append(Paragraph(self.found.caveat, "warning"))

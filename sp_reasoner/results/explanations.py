@@ -13,8 +13,8 @@ from sp_reasoner.views.document import Block, Cell, Table
 from sp_reasoner.views.result import Json
 
 _OVERLAP = (
-    "A symbol of New can be reached in two ways on one occasion. Such an occasion counts twice, "
-    "so these figures differ from the posterior, which spr compare gives where there is no cycle."
+    "A symbol can be reached in two ways on one occasion, which may then count twice. So these "
+    "figures may differ from the posterior, which spr compare gives where there is no cycle."
 )
 
 
@@ -29,7 +29,7 @@ class Explanations(Alignments):
 
     @property
     def overlaps(self) -> bool:
-        """Whether a symbol of New can be reached in two ways, so that occasions count twice."""
+        """Whether a symbol can be reached in two ways, so that occasions count twice."""
         return bool(self.found.reference) and self._explained.overlaps
 
     @property

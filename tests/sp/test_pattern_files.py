@@ -214,3 +214,55 @@ def test_directives_set_the_reading_and_are_written_back():
 def test_a_bad_directive_is_located(line, message):
     with pytest.raises(InputError, match=message):
         parse_corpus(f"{line}\na b")
+
+
+def test_a_default_keeps_its_place_in_the_order():
+    old = {
+        "bird flies yes #flies colour #colour #bird": 100,
+        "bird penguin flies no #flies #penguin #bird": 10,
+        "bird robin colour red #colour #robin #bird": 30,
+    }
+    assert align(old, "flies yes colour red").symbols["robin"] == 1
+    assert "[any other bird] has it by default" in " ".join(align(old, "penguin", "yes").notes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "< bird > (100)\n< bird < robin red > > (30)",
+        "bird #bird (100)\nbird robin red #robin #bird (30)",
+        "bird colour #colour #bird (100)\nbird robin colour red #colour #bird (30)\n"
+        "bird sparrow colour #colour #bird (60)",
+        'bird feathers #bird (100) //: {"role": "frame"}\nbird robin red #robin #bird (30)',
+    ],
+)
+def test_the_frame_gives_the_total(text):
+    result = align(parse_corpus(text), "bird")
+    assert (result.symbols["red"], "inherits" in result.notes[0]) == (approx(0.3), True)
+
+
+def test_a_general_pattern_that_is_no_frame_is_named():
+    old = {"bird feathers #bird": 100, "bird robin red #robin #bird": 30}
+    assert "[bird feathers #bird] is read as a rival" in align(old, "robin").notes[1]
+
+
+def test_a_frame_in_a_cycle_can_start():
+    assert align({"list item list": 3, "list": 1}, "item").best.projection == ("list", "item", "list")
+
+
+def test_the_order_of_the_pieces_changes_nothing():
+    old = {"n0 n2 n1": 100, "n0": 100, "n2 n3 n5 n4": 5, "n1 b n4 n3": 20, "n1": 20}
+    assert align(old, "n2", "n4", "n1", "n5").symbols == align(old, "n5", "n1", "n4", "n2").symbols
+
+
+def test_what_two_causes_bring_is_there_once():
+    old = {"rain": 100, "rain wet": 90, "sprinkler wet": 30, "wet slip": 60}
+    assert align(old, "rain", "sprinkler").symbols["slip"] == approx(0.5)
+    assert align(old, "rain", "sprinkler", "slip").symbols["wet"] == 1
+    diamond = {"a": 10, "a b": 5, "a c": 5, "b d": 5, "c d": 5, "d e": 4}
+    assert align(diamond, "a").symbols["e"] == approx(0.75 * 0.4)
+
+
+def test_a_grammar_of_letters_takes_them_run_together():
+    old = parse_corpus("S -> 'j' 'o' V\nV -> 'r' 'a' 'n'", format="grammar")
+    assert align(old, "jo ran").best.details["tree"] == "(S j o (V r a n))"

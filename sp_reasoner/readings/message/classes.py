@@ -7,6 +7,7 @@ how Wolff (1999, Fig 14) writes a default by hand.
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
+from itertools import chain
 from math import fsum, isclose
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ class _Hierarchy:
         self.hosted = self._below(self._is_hosted)
         candidates = sorted(
             (p for p, inner in self.nested if self._may_be_frame(p, inner)),
-            key=lambda each: (each.role == "frame", each.frequency, each.symbols),
+            key=lambda p: (p.role == "frame", _opens_with_a_bracket(p), p.frequency, p.symbols),
         )
         self.frames = {each.name: each for each in candidates}
 
@@ -123,26 +124,28 @@ class _Hierarchy:
         """The patterns, with each default moved down to where nothing overrules it."""
         children = {each.symbols: self._children(each) for each in self.corpus.patterns}
         hanging = {child.symbols for own in children.values() for child in own}
-        work: list[tuple[Pattern, dict[str, Symbols]]]
-        work = [(each, {}) for each in self.corpus.patterns if each.symbols not in hanging]
+        work: list[tuple[Pattern, dict[str, Symbols], list[str]]]
+        work = [(each, {}, []) for each in self.corpus.patterns if each.symbols not in hanging]
         done = {each.symbols: each for each in self.corpus.patterns}
         rests = []
         while work:
-            pattern, inherited = work.pop()
+            pattern, inherited, order = work.pop()
             inner, own = inner_brackets(pattern), children[pattern.symbols]
             used, refilled = self._used(inner), self._refilled(pattern, inner)
             values = {b.label: pattern.symbols[b.start : b.end + 1] for b in used}
-            passed = {slot: each for slot, each in (inherited | values).items() if slot in refilled}
-            kept = [each for slot, each in inherited.items() if slot not in values | passed]
+            order = list(dict.fromkeys([*order, *(each.label for each in inner)]))
+            every = inherited | values
+            passed = {slot: every[slot] for slot in order if slot in every and slot in refilled}
+            kept = {slot: each for slot, each in inherited.items() if slot not in values | passed}
             is_frame = self.frames.get(pattern.name) is pattern
             is_class = bool(label := _whole(pattern)) and self._names(label, pattern)
-            moved = _moved(pattern, [b for b in used if b.label in passed], kept, is_class)
+            moved = _moved(pattern, passed.keys() & values, kept, order, is_class)
             role: Role = "frame" if is_frame else "link" if pattern.is_link else "case"
             if is_frame or moved != pattern.symbols:
                 done[pattern.symbols] = Pattern(
                     moved, pattern.frequency, str(pattern), (pattern.head,), role
                 )
-            work += [(child, passed) for child in own]
+            work += [(child, passed, order) for child in own]
             counted = fsum(each.frequency for each in own)
             if passed and counted < pattern.frequency and not isclose(counted, pattern.frequency):
                 rests.append(_rest(own[0], list(passed.values()), pattern.frequency - counted))
@@ -154,22 +157,29 @@ def _whole(pattern: Pattern) -> str:
     return inner[-1].label if inner and inner[-1].is_whole else ""
 
 
-def _moved(pattern: Pattern, lost: list[Bracket], gained: list[Symbols], is_class: bool) -> Symbols:
-    """Its symbols without some slots, and with others just inside the brackets round it all."""
+def _opens_with_a_bracket(pattern: Pattern) -> bool:
+    """Whether it has no word after its head, which could be a name of its own."""
+    return any(each.start == pattern.head + 1 for each in inner_brackets(pattern))
+
+
+def _moved(
+    pattern: Pattern, lost: set[str], gained: dict[str, Symbols], order: list[str], is_class: bool
+) -> Symbols:
+    """Its symbols without some slots, and with others where the classes above it have them."""
+    places = [[symbol] for symbol in (*pattern.symbols, "")]
+    slots = [each for each in inner_brackets(pattern) if each.is_value or each.is_empty]
+    slots = slots[:-1] if is_class and slots and slots[-1].is_whole else slots
+    for each in (each for each in slots if each.label in lost):
+        places[each.start : each.end + 1] = [[] for _ in range(each.start, each.end + 1)]
     end = len(pattern.symbols) - is_closed(pattern) - is_class
-    gone = {at for each in lost for at in range(each.start, each.end + 1)}
-    before = [symbol for at, symbol in enumerate(pattern.symbols[:end]) if at not in gone]
-    return (*before, *(symbol for each in gained for symbol in each), *pattern.symbols[end:])
+    for label in reversed(gained):
+        later = [each.start for each in slots if order.index(each.label) > order.index(label)]
+        places[min(later, default=end)][:0] = gained[label]
+    return tuple([symbol for place in places for symbol in place if symbol])
 
 
 def _rest(sibling: Pattern, values: list[Symbols], frequency: float) -> Pattern:
     """The case for the members of a class that are in none of its subclasses."""
-    closer = sibling.symbols[-1:] * is_closed(sibling)
-    inside = [symbol for each in values for symbol in each]
-    return Pattern(
-        (*sibling.symbols[: sibling.head + 1], *inside, *closer),
-        frequency,
-        None,
-        (sibling.head,),
-        "case",
-    )
+    opening, closing = sibling.symbols[: sibling.head + 1], sibling.symbols[-1:]
+    symbols = (*opening, *chain.from_iterable(values), *closing * is_closed(sibling))
+    return Pattern(symbols, frequency, f"any other {sibling.name}", (sibling.head,), "case")

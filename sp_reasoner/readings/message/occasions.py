@@ -195,7 +195,7 @@ class Occasions:
                 hosts += [pattern for slot in self.slots(pattern) if slot.name == name]
         own.sort(key=lambda each: each.symbols)
         hosted = fsum([each.frequency for each in hosts])
-        frame = self._frame(name, own)
+        frame = self._frame(name, own, hosts)
         head = Head(
             name, _total(hosted, [frame] if frame else own), hosted, all(map(is_closed, own))
         )
@@ -208,17 +208,21 @@ class Occasions:
             self._fill(self._under[branch], rest, None)
         return head
 
-    def _frame(self, name: str, own: list[Pattern]) -> Pattern | None:
-        """The one that says that it is, or else the one with slots, or else the head alone."""
-        if len(own) > 1:
-            for each in own:
-                if each.role == "frame":
-                    return each
-            wanted = self._frames.get(name, (name,))
-            for each in own:
-                if each.symbols == wanted and not each.role:
-                    return each
-        return None
+    def _frame(self, name: str, own: list[Pattern], hosts: list[Pattern]) -> Pattern | None:
+        """The one that says that it is, or else the one with slots, or else the head alone.
+
+        In brackets the head alone is an empty rule instead, if there is a slot for it to fill.
+        """
+        if len(own) < 2:
+            return None
+        wanted = [self._frames.get(name), (name,)]
+        if not any(s.name == name and s.place == "inside" for h in hosts for s in self.slots(h)):
+            wanted += [(name, "#" + name), ("<", name, ">")]
+        frames = [each for each in own if each.role == "frame"]
+        frames += [
+            each for form in wanted for each in own if each.symbols == form and not each.role
+        ]
+        return frames[0] if frames else None
 
     def _fill(self, head: Head, patterns: list[Pattern], role: Role | None) -> None:
         for pattern in patterns:

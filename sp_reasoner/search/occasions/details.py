@@ -6,11 +6,12 @@ they only spread outward from where they entered it.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from sp_reasoner.readings.message.occasions import Branch, Head, Occasions, Slot
 from sp_reasoner.search.occasions.forest import Node, Part
+from sp_reasoner.search.occasions.linked import Start
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -105,7 +106,7 @@ class Inferences:
 
         That is the row's own probability, if one row has the item and it cannot come twice.
         """
-        expected, repeated = self._rows
+        expected, repeated, _ = self._rows
         own = {branch: set(items(branch)) for branch in expected}
         holders = Counter([item for each in own.values() for item in each])
         shared = {item for item, number in holders.items() if number > 1}
@@ -126,9 +127,9 @@ class Inferences:
 
     @cached_property
     def overlaps(self) -> bool:
-        """Whether a symbol of New can be reached in two ways on one occasion.
+        """Whether a symbol can be reached in two ways on one occasion.
 
-        That takes two ways to share out New, and a detail of one that could be a row of the other.
+        For one of New, that takes two ways to share New out, and a detail that could match it.
         """
         seen, stack = {self.root}, [self.root]
         while stack:
@@ -138,7 +139,7 @@ class Inferences:
             stack += fresh
         details = (part for node in seen for each in node.options for part in each.details)
         forks = any(node.is_fork and len(node.options) > 1 for node in seen)
-        return forks and any(part.reach for part in details)
+        return (forks and any(part.reach for part in details)) or self._rows[2]
 
     @cached_property
     def _ways(self) -> dict[Any, list[Way]]:
@@ -156,25 +157,58 @@ class Inferences:
         return done
 
     @cached_property
-    def _rows(self) -> tuple[dict[Branch, float], set[Branch]]:
-        """How often each row is expected, and the rows that may come twice."""
-        hosts = self.details.model.hosts
+    def _rows(self) -> tuple[dict[Branch, float], set[Branch], bool]:
+        """How often each row is expected, the rows that may come twice, and whether causes meet.
+
+        A head that two causes bring at once is present only once. One in two slots fills each.
+        """
+        model, ways = self.details.model, self._ways
         expected: defaultdict[Any, float] = defaultdict(float, {self.root: 1.0})
         rows: defaultdict[Branch, float] = defaultdict(float)
         twice: set[Any] = set()
-        many: dict[Head, bool] = {}
-        for vertex, ways in reversed(self._ways.items()):
+        (causes, present), meet = self._meeting, False
+        repeats = cache(lambda head: bool(model.cycle(head)) or self._slots_for(head) > 1)
+        downward = list(ways)[::-1]
+        for vertex in sorted(downward, key=lambda each: type(each) is Detail):
             often, again = expected[vertex], vertex in twice
-            for probability, row, below in ways:
+            if type(vertex) is Detail and vertex.kind == "head" and vertex.target in causes:
+                excess = (
+                    sum([rows[each] for each in causes[vertex.target]]) - present[vertex.target]
+                )
+                if excess > 1e-12:
+                    often, meet = max(0.0, often - excess), True
+            for probability, row, below in ways[vertex]:
                 if row:
                     rows[row] += often * probability
-                    if (head := row.head) not in many:
-                        many[head] = len(hosts(head)) > 1 or bool(self.details.model.cycle(head))
-                if again or (row and many[row.head]):
+                if again or (row and repeats(row.head)):
                     twice.update([row, *below])
                 for each in below:
                     expected[each] += often * probability
-        return rows, twice & rows.keys()
+        return rows, twice & rows.keys(), meet
+
+    def _slots_for(self, head: Head) -> int:
+        model = self.details.model
+        slots = (slot for host in set(model.hosts(head)) for slot in model.slots(host.pattern))
+        return sum([slot.name == head.name and slot.place == "inside" for slot in slots])
+
+    @cached_property
+    def _meeting(self) -> tuple[dict[Head, list[Branch]], dict[Head, float]]:
+        """The rows that bring each head that several do, and the probability that any is there."""
+        model = self.details.model
+        rows = dict.fromkeys([row for ways in self._ways.values() for _, row, _ in ways if row])
+        causes: defaultdict[Head, list[Branch]] = defaultdict(list)
+        for row in rows:
+            if isinstance(row, Start):
+                causes[row.head].append(row)
+            else:
+                for head in [head for slot, head in model.brings(row) if slot.place != "inside"]:
+                    causes[head].append(row)
+        several = {h: own for h, own in causes.items() if len(own) > 1 and not model.cycle(h)}
+        brought: dict[Branch, set[Head]] = {row: set() for row in rows} if several else {}
+        for head, own in several.items():
+            for row in own:
+                brought[row].add(head)
+        return several, defaultdict(float, self._anywhere(brought) if several else {})
 
     def _anywhere(self, items: dict[Branch, set[Item]]) -> dict[Item, float]:
         """Ways exclude each other, so they add; what hangs side by side is independent."""

@@ -102,7 +102,7 @@ class Explained(Sequence[Scored]):
 
     @cached_property
     def overlaps(self) -> bool:
-        """Whether a symbol of New can be reached in two ways on one occasion."""
+        """Whether a symbol can be reached in two ways on one occasion."""
         return self._inferences.overlaps
 
     def _scored(self, explanation: list[Option]) -> Scored:

@@ -182,6 +182,8 @@ class Hanging:
         head, (need, avoid, idle) = part.target, demand
         if part.kind == "adrift" and idle:
             return self.node(self._head, head, demand)
+        if head.frame:  # it is the same head, so this is no step round a cycle
+            return self.node(self._head, head, demand)
         if (cycle := self.linked.model.cycle(head)) is None:
             return self.node(self._head, head, Demand(need, avoid))
         bit = self._idle_bits.setdefault(head, 1 << len(self._idle_bits))

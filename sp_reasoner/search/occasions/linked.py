@@ -10,7 +10,7 @@ from attrs import define
 from sp_reasoner.corpus import New, Pattern
 from sp_reasoner.readings.message.brackets import inner_brackets, is_closed, slot_values
 from sp_reasoner.readings.message.occasions import Branch, Head, Occasions
-from sp_reasoner.search.occasions.positions import Order, union
+from sp_reasoner.search.occasions.positions import Order, each_position, union
 
 
 @define(eq=False, repr=False, weakref_slot=False)
@@ -100,7 +100,9 @@ class Linked:
             held = union([positions for _, positions in self.words(start)])
             self.reach[start] = held | self.reach.get(start.head, 0)
         starts = [each for each in starts if self.reach[each]]
-        return sorted(starts, key=lambda s: (self.reach[s] & -self.reach[s], s.pattern.symbols))
+        symbols, kinds = self.new.symbols, {self.reach[each] for each in starts}
+        first = {reach: min([symbols[at] for at in each_position(reach)]) for reach in kinds}
+        return sorted(starts, key=lambda each: (first[self.reach[each]], each.pattern.symbols))
 
     def _is_adrift(self, head: Head) -> bool:
         """Whether it is in a cycle that nothing leads to, and in which no head has a count."""

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from sp_reasoner.corpus import Pattern, Role
+from sp_reasoner.readings.message.brackets import inner_brackets, is_closed
 from sp_reasoner.readings.message.occasions import Branch, Head, Occasions
 from sp_reasoner.search.occasions.crossing import Crossing
 from sp_reasoner.search.occasions.layout import Hung
@@ -39,7 +40,8 @@ def reasons(
         _barred(linked, rows, at, in_any_order(len(starts), 1 << at))
         for at in islice(barred, _MOST)
     ]
-    return [*notes, *islice(_unjoined(linked.model, rows), _MOST)]
+    unjoined = chain(_not_inherited(linked, rows), _unjoined(linked.model, rows))
+    return [*notes, *islice(unjoined, _MOST)]
 
 
 def _reading(linked: Linked) -> str:
@@ -59,6 +61,9 @@ def _reading(linked: Linked) -> str:
     ]
     order = ", with no order after a pattern's first symbol" * model.unordered
     text = f"Read as counts of occasions{order}. Linked to New: {'; '.join(kinds)}."
+    frames = [each.pattern for each in linked.branches if each.role == "frame"]
+    for frame in sorted([each for each in frames if len(each.symbols) > 1], key=_commonest)[:_MOST]:
+        text += f" Every {frame.name!r} inherits {_quoted(frame)}."
     names = {each.pattern.name for each in linked.branches} if model.defaults else ()
     defaults = sorted((slot, str(p)) for p, slot in model.defaults if p.name in names)
     for slot, label in defaults[:_MOST]:
@@ -71,7 +76,9 @@ def _barred(linked: Linked, rows: Sequence[Hung], position: int, only_order: boo
     holders = [each for each in linked.branches if symbol in each.pattern.symbols]
     used = {each.branch for each in rows}
     holder = min(holders, key=lambda b: (b not in used, _commonest(b.pattern)))
-    opening = f"{symbol!r} is left over: {_quoted(holder.pattern)} holds it, but"
+    is_written = not holder.pattern.role or symbol in str(holder.pattern).split()
+    has = "holds it" if is_written else "has it by default"
+    opening = f"{symbol!r} is left over: {_quoted(holder.pattern)} {has}, but"
     if any(
         linked.new.symbols[at] == symbol
         for row in rows
@@ -95,6 +102,27 @@ def _barred(linked: Linked, rows: Sequence[Hung], position: int, only_order: boo
             seen.add(branch.head)
             queue += sorted(model.hosts(branch.head), key=lambda each: each.pattern.symbols)
     return f"{opening} it cannot hang from the other rows, nor start an occasion beside them."
+
+
+def _not_inherited(linked: Linked, rows: Sequence[Hung]) -> Iterator[str]:
+    """A general pattern that stands beside a subclass, in a hierarchy that has no frame."""
+    if any(each.role == "frame" for each in linked.branches):
+        return
+    for branch in [each.branch for each in rows if type(each.branch) is Branch]:
+        if _is_subclass(branch.pattern):
+            rivals = [each.pattern for each in branch.head.cases if not each.pattern.role]
+            general = [each for each in rivals if not _is_subclass(each)]
+            if general and is_closed(first := min(general, key=_commonest)):
+                yield (
+                    f"{_quoted(first)} is read as a rival of {_quoted(branch.pattern)}, as it has "
+                    'no empty slot that a subclass fills. To inherit it, add //: {"role": "frame"}'
+                )
+
+
+def _is_subclass(pattern: Pattern) -> bool:
+    """Whether it opens with a name that it closes last."""
+    last = inner_brackets(pattern)[-1:]
+    return bool(last) and last[0].is_whole and not pattern.role
 
 
 def _unjoined(model: Occasions, rows: Sequence[Hung]) -> Iterator[str]:

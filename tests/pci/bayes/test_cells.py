@@ -196,3 +196,8 @@ def test_new_rows_from_arff_and_from_a_table(tmp_path):
     (path := tmp_path / "new.arff").write_text(text)
     for chunk in [*read_rows(path, MODEL), new_rows.recode(parse_table(text), MODEL)]:
         assert chunk.codes.tolist() == [[1, 0, -1], [0, 1, -1]]
+
+
+def test_a_header_in_other_case_names_the_same_column(tmp_path):
+    (path := tmp_path / "new.csv").write_text("SKY,Age\nrain,45\n")
+    assert [each.codes.tolist() for each in read_rows(path, MODEL)] == [[[1, 0, -1]]]
