@@ -53,8 +53,12 @@ class _Stream:
 
     chains: Chains
     weights: Floats
-    first: Reweighted
+    fitted: Reweighted | None = None
     _digests: list[_Digest] = field(factory=list, init=False)
+
+    @cached_property
+    def first(self) -> Reweighted:
+        return self.fitted or self.chains.draw(self.weights, WORTH).own
 
     def take(self, count: int) -> list[_Digest]:
         while len(self._digests) < count:
@@ -103,8 +107,8 @@ class SampledModel(Model):
 
     @property
     def possible(self) -> bool:
-        """Sampling proves nothing impossible: where it finds no world, it does not converge."""
-        return True
+        """False only where that is proved. Chains that find no world do not converge."""
+        return self._stream(self.narrow_facts) is not None
 
     def bounds(self, query: Query | str) -> NoReturn:
         raise InputError("sampling gives no bounds", "leave out --bounds or --approximate")
@@ -126,11 +130,13 @@ class SampledModel(Model):
             if (copies := self._copies(part.instance, _COPIES // len(parts)))
             for each in copies
         ]
-        if len(parts) == 1:
+        if stream and len(parts) == 1:
             worlds, shares = stream.first.sample.worlds, stream.first.shares
             if sum(shares @ worlds.verdicts(each)[1] for _, each in asked) < _RARE:
                 held = [each for each in separated([Fact(first.antecedent)]) if each.is_narrow]
                 stream, asked = self._stream((*self.narrow_facts, *held)), [(1, first)]
+        if stream is None:
+            return Estimate(None)
         *_, best = self._refinements(stream, asked)
         return best
 
@@ -165,12 +171,14 @@ class SampledModel(Model):
             if (estimate.standard_error or 0) <= GOAL:
                 return
 
-    def _stream(self, facts: tuple[Fact, ...]) -> _Stream:
+    def _stream(self, facts: tuple[Fact, ...]) -> _Stream | None:
+        """Samples in which some facts hold; None if they plainly cannot."""
         if facts and facts not in self._streams:
-            problem, weights = self.solution.problem, self.fit.stream.weights
-            chains = _chains(problem, facts, self.fit.sampling)
-            weights = widened(weights, len(chains.layout.rows))
-            self._streams[facts] = _Stream(chains, weights, chains.draw(weights, WORTH).own)
+            chains = _chains(self.solution.problem, facts, self.fit.sampling)
+            if chains.layout.contradictory:
+                return None
+            weights = widened(self.fit.stream.weights, len(chains.layout.rows))
+            self._streams[facts] = _Stream(chains, weights)
         return self._streams[facts] if facts else self.fit.stream
 
 

@@ -31,12 +31,13 @@ from pci_bridge.maxent.consistency.conflict import (
 from pci_bridge.maxent.planner import tree_for
 from pci_bridge.maxent.refusal import refusal
 from pci_bridge.maxent.solver import Clash, Problem, Solution, solve
-from sp_reasoner.base.errors import Inconsistent, TooLarge
+from sp_reasoner.base.errors import Inconsistent, NotConverged, TooLarge
 from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.base.text import Text
 
 _COSTLY = 1e6
 """From this many entries a pass, cheap subsets are searched for a conflict first."""
+_PLAIN_SIGHT = 1e-3
 _FEW_INDIVIDUALS = 4
 """A premise about more is counted as evidence is, in groups."""
 
@@ -136,8 +137,21 @@ class Model:
     def estimates(self, parts: Sequence[Part[Query]]) -> list[Estimate]:
         """The aggregated probability of some parts, then that of each."""
         log_odds = [self.log_odds(part.instance) for part in parts]
+        if self.solution.undecided:
+            self._require_plain_sight(parts, log_odds)
         whole = aggregated([part.size for part in parts], log_odds)
         return [Estimate(p) for p in (whole, *(aggregated([1], [each]) for each in log_odds))]
+
+    def _require_plain_sight(
+        self, parts: Sequence[Part[Query]], log_odds: Sequence[tuple[float, float]]
+    ) -> None:
+        """Refuse a premise so unlikely that worlds which may be impossible could weigh on it."""
+        known = self._tree.log_z - self.solution.distribution.log_z if self.facts else 0
+        for part, odds in zip(parts, log_odds, strict=True):
+            if -np.inf < known + max(odds) < log(_PLAIN_SIGHT):
+                text = f"not converged: {part.instance} rests on worlds that may be impossible"
+                hint = "many conditionals nearly force a zero; state it as a rule, or ask less"
+                raise NotConverged(text, hint, part.instance.place)
 
     def log_odds(self, query: Query) -> tuple[float, float]:
         """log P(AB) and log P(A¬B) of a ground query, given the narrow facts."""

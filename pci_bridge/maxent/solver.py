@@ -27,6 +27,9 @@ from pci_bridge.maxent.consistency.simplex import (
 from pci_bridge.maxent.consistency.zeros import (
     MET,
     NEAR,
+    Undecided,
+    converged,
+    faint_proof,
     find_proof,
     less_a_repeat,
     one_sided_proof,
@@ -139,6 +142,8 @@ class Solution:
     proofs: tuple[Floats, ...]
     stated: Statements  # less any rows that repeat others but for rounding
     point: Point
+    undecided: bool = False
+    """Whether worlds with a probability below `MET` may in truth have none."""
 
     @property
     def backend(self) -> Backend:
@@ -158,7 +163,7 @@ class Clash:
 
 def solve(problem: Problem) -> Solution | Clash:
     """The model of greatest entropy, or of least entropy relative to the earlier model."""
-    settled = settle(problem)
+    settled = settle(problem, thorough=True)
     if isinstance(settled, Clash):
         return settled
     point = settled.point
@@ -167,9 +172,13 @@ def solve(problem: Problem) -> Solution | Clash:
         point = _finish(evolve(point.dual, prior=prior).origin, problem.progress)
     elif point.residual > MET:
         point = _finish(point, problem.progress)
-    if not point.residual <= max(ACCEPTED, rounding_floor(point.dual.backend)):
+    if not _is_met(point):
         raise _unmet(problem, point)
     return evolve(settled, point=point)
+
+
+def _is_met(point: Point) -> bool:
+    return point.residual <= max(ACCEPTED, rounding_floor(point.dual.backend))
 
 
 def _unmet(problem: Problem, point: Point) -> NotConverged:
@@ -179,8 +188,11 @@ def _unmet(problem: Problem, point: Point) -> NotConverged:
     return NotConverged(text, hint, worst.place)
 
 
-def settle(problem: Problem) -> Solution | Clash:
-    """Remove every world that no model allows. The fit that comes with it may be unfinished."""
+def settle(problem: Problem, thorough: bool = False) -> Solution | Clash:
+    """Remove every world that no model allows. The fit that comes with it may be unfinished.
+
+    Unless `thorough`, a zero too faint for HiGHS may be left among many rows whose fit is slow.
+    """
     proofs = problem.earlier.proofs if problem.earlier else ()
     backend, stated = problem.start, problem.stated
     while True:
@@ -191,7 +203,15 @@ def settle(problem: Problem) -> Solution | Clash:
         if proof is None:
             two_sided = possible.all(axis=0)
             live = {row: stated[row] for row in stated if two_sided[row]}
-            point, proof = _probe(problem, backend, live)
+            before, point = _probe(problem, backend, live)
+            try:
+                proof = find_proof(problem.rows, live, before, point)
+                unsure = len(live) > EXACT_ROWS and not converged(before, point)
+                if proof is None and thorough and unsure:
+                    point = _finish(point, problem.progress)
+                    proof = faint_proof(problem.rows, live, point) if _is_met(point) else None
+            except Undecided:
+                return Solution(problem, proofs, stated, point, undecided=True)
             if proof is None:
                 return Solution(problem, proofs, stated, point)
             if (fewer := less_a_repeat(stated, point, proof)) is not None:
@@ -212,8 +232,8 @@ def _without_premise(problem: Problem, possible: Truths) -> list[int]:
     return [at for at in starved if count_instances(conditionals[at], signature)]
 
 
-def _probe(problem: Problem, backend: Backend, stated: Statements) -> tuple[Point, Integers | None]:
-    """Fit for a while. Only if that leaves a doubt, look for a proof of further zeros."""
+def _probe(problem: Problem, backend: Backend, stated: Statements) -> tuple[Point, Point]:
+    """Fit for a while, and return two late points, which tell whether further zeros may exist."""
     steps = descend(dual_of(backend, problem.rows, stated).origin)
     patience = _STEPS_BEFORE_CHEAP_PROOF if len(stated) <= EXACT_ROWS else _STEPS_BEFORE_DEAR_PROOF
     before = last = next(steps)  # `before` stays at the first point that is near the solution
@@ -223,7 +243,7 @@ def _probe(problem: Problem, backend: Backend, stated: Statements) -> tuple[Poin
         last = point
         if last.distribution.log_z < -1e-6:  # its minimum is an entropy, if there is a model
             break
-    return last, find_proof(problem.rows, stated, before, last)
+    return before, last
 
 
 def _cut(backend: Backend, proof: Integers) -> Backend:

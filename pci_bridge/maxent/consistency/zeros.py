@@ -42,38 +42,55 @@ _SEEN = 1e-4
 """What a flat direction has below this is error in finding it."""
 
 
+class Undecided(Exception):
+    """The fit has converged, but worlds too faint for it to feel may still be impossible."""
+
+
 def find_proof(
     rules: Sequence[Conditional], stated: Statements, before: Point, last: Point
 ) -> Integers | None:
-    """A proof of further zeros, or None if there are none, from two late points of a fit.
+    """A proof of further zeros, or None if none is found, from two late points of a fit.
 
     Few rows get one exact program, unless the fit leaves no doubt. Among many, the suspects are
-    tried in small groups, and HiGHS comes last.
+    tried in small groups, and HiGHS comes last. It is blind to a faint zero, so a fit that was not
+    yet `converged` must get `faint_proof` once it is finished.
     """
     if not stated:
         return None
-    backend, converged = last.dual.backend, _converged(before, last)
+    backend, done = last.dual.backend, converged(before, last)
     if len(stated) <= EXACT_ROWS:
-        doubt = not converged or (singular(last) if last.dual.dense else _hidden_rows(last))
+        doubt = not done or (singular(last) if last.dual.dense else _hidden_rows(last))
         return separating_weights(backend, len(rules), stated) if doubt else None
-    suspects = _hidden_rows(last) if converged else _moving_rows(before, last)
+    if done:
+        return faint_proof(rules, stated, last)
     if not isinstance(backend, TreeBackend):  # lifted counting has only the exact program
-        if converged:
-            stated = {row: stated[row] for row in suspects if len(suspects) <= EXACT_ROWS}
-        return separating_weights(backend, len(rules), stated) if stated else None
-    if (proof := _local_proof(backend, rules, stated, suspects)) is not None:
-        return proof
-    if not converged:
-        proof = _runaway_proof(backend, stated, last)
+        return separating_weights(backend, len(rules), stated)
+    proof = _local_proof(backend, rules, stated, _moving_rows(before, last))
+    proof = _runaway_proof(backend, stated, last) if proof is None else proof
+    try:
         return _global_proof(backend, stated) if proof is None else proof
-    if len(suspects) > EXACT_ROWS:
-        # The fit stands unless something is proved against it.
+    except NotConverged:
+        if not affordable(stated):
+            raise
+        return separating_weights(backend, len(rules), stated)
+
+
+def faint_proof(rules: Sequence[Conditional], stated: Statements, last: Point) -> Integers | None:
+    """A proof of zeros that a finished fit does not feel, None if none exist, or `Undecided`."""
+    backend, suspects = last.dual.backend, {row: stated[row] for row in _hidden_rows(last)}
+    if isinstance(backend, TreeBackend):
+        proof = _local_proof(backend, rules, stated, list(suspects))
+        if proof is not None or len(suspects) <= EXACT_ROWS:
+            return proof
         with suppress(NotConverged, TooLarge):
-            return _global_proof(backend, {row: stated[row] for row in suspects})
-    return None
+            if (proof := _global_proof(backend, suspects)) is not None:
+                return proof
+    if len(suspects) > EXACT_ROWS and not affordable(suspects):
+        raise Undecided
+    return separating_weights(backend, len(rules), suspects) if suspects else None
 
 
-def _converged(before: Point, last: Point) -> bool:
+def converged(before: Point, last: Point) -> bool:
     """Whether a fit ended as it does where some model is positive on every remaining world.
 
     While a forced zero remains, each Newton step divides its probability, and the residual, by

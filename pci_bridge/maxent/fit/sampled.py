@@ -28,7 +28,7 @@ _TRUSTED, _SLIGHT = 0.2, 0.7
 _MET = 5e-6
 _SIGHTINGS = 25
 """A weight is fitted once so many worlds verify its row, and as many falsify it."""
-_ROUNDS, _STEPS, _MOST_FAILURES = 80, 12, 10
+_ROUNDS, _STEPS, _MOST_FAILURES = 80, 25, 10
 
 
 def fit_by_sampling(problem: Problem, chains: Chains, prior: Floats) -> Point:

@@ -155,7 +155,7 @@ def test_a_budget_that_holds_the_fit_holds_a_query_about_a_pair():
         (loves(X,Y) | young(X), young(Y))[0.3] <X != Y>"""
     )
     plan = plan_lifted(base.signature, base.conditionals, 1)
-    for_pair = plan.build().recounted(["ann", "bob"]).plan
+    for_pair = plan.finer(["ann", "bob"])
     assert for_pair.query_bytes <= plan.bytes
 
 

@@ -51,14 +51,14 @@ def compare(base, semantics, queries):
 
 
 @pytest.mark.parametrize("intervals", [0, 3])
-@pytest.mark.parametrize(("route", "count"), [("few rows", 100), ("many rows", 50)])
+@pytest.mark.parametrize(("route", "count"), [("few rows", 120), ("many rows", 60)])
 def test_propositional(monkeypatch, route, count, intervals):
     if route == "many rows":  # conjugate gradients and HiGHS, on cases small enough to check
         monkeypatch.setattr(dual.Dual, "dense", False)
         monkeypatch.setattr(zeros, "EXACT_ROWS", 2)
         monkeypatch.setattr(simplex, "EXACT_ROWS", 2)
     kinds = set()
-    for rng in map(Random, range(count)):
+    for rng in map(Random, range(count // (1 + bool(intervals)))):
         base = with_intervals(rng, random_propositional_base(rng), intervals)
         queries = [random_ground_query(rng, base.signature) for _ in range(2)]
         kinds.add(compare(base, "aggregating", queries))
@@ -69,7 +69,7 @@ def test_propositional(monkeypatch, route, count, intervals):
 @pytest.mark.parametrize("semantics", ["grounding", "aggregating"])
 def test_relational(semantics, intervals):
     kinds = set()
-    for rng in map(Random, range(25)):
+    for rng in map(Random, range(14 if intervals else 25)):
         base = with_intervals(rng, random_base(rng, worlds=2**6), intervals)
         queries = [random_query(rng, base.signature, variables) for variables in (0, 2)]
         kinds.add(compare(base, semantics, queries))

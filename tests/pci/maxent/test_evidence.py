@@ -1,6 +1,7 @@
 """Answers under evidence, against conditioning over all worlds and against closed forms."""
 
 import json
+from contextlib import suppress
 from math import exp, log
 from random import Random
 
@@ -12,7 +13,8 @@ from pci_bridge.api.knowledge import parse_knowledge
 from pci_bridge.api.maxent import ask, fit, sweep_domain
 from pci_bridge.logic.formulas import And, Atom, Is, Not
 from pci_bridge.maxent import planner
-from pci_bridge.maxent.backends.lifted import counter
+from pci_bridge.maxent.backends.lifted import counter, posterior
+from pci_bridge.maxent.backends.lifted.cells import Cells
 from sp_reasoner.base.errors import Inconsistent, InputError
 from tests.oracles.maxent import SlowModel, random_ground_query, random_propositional_base
 from tests.oracles.relational import (
@@ -60,12 +62,12 @@ def assert_conditioned(model, worlds, masses, facts, queries):
         with pytest.raises(Inconsistent, match="the evidence is impossible"):
             model.given(*facts)
         return False
-    posterior = model.given(*facts)
+    informed = model.given(*facts)
     for query in queries:
         verified, falsified = worlds.counts(query) @ masses
         expected = pytest.approx(verified / (verified + falsified or 1), abs=1e-8)
-        assert posterior.probability(query) == (expected if verified + falsified else None)
-        assert sum(part.size for part in posterior.parts(query)) == len(worlds.bindings(query))
+        assert informed.probability(query) == (expected if verified + falsified else None)
+        assert sum(part.size for part in informed.parts(query)) == len(worlds.bindings(query))
     return True
 
 
@@ -117,7 +119,7 @@ def test_many_observed_people_and_friendships_need_only_small_counts(monkeypatch
     monkeypatch.setattr(
         counter.Census, "of", lambda *given: counted.append(real(*given)) or counted[-1]
     )
-    posterior = model.given(*facts, "friends(ann,bob)")
+    informed = model.given(*facts, "friends(ann,bob)")
 
     unary, with_smoking, without, friendly, alike = model.solution.point.weights.T.astype(float)
 
@@ -133,9 +135,27 @@ def test_many_observed_people_and_friendships_need_only_small_counts(monkeypatch
         return own + known + sum(n * (link(x, y) + link(y, x)) for y, n in others)
 
     expected = 1 / (1 + exp(score(0) - score(1)))
-    assert posterior.probability("smokes(ann)") == pytest.approx(expected, abs=1e-9)
-    assert posterior.probability("cancer(X) | smokes(X)") == pytest.approx(0.3)
+    assert informed.probability("smokes(ann)") == pytest.approx(expected, abs=1e-9)
+    assert informed.probability("cancer(X) | smokes(X)") == pytest.approx(0.3)
     assert max(len(each.named) for each in counted) <= 3
+
+
+def test_groups_pooled_by_convolution_give_what_they_give_apart(monkeypatch):
+    pooled, real = [], Cells._convolved
+    monkeypatch.setattr(Cells, "_convolved", lambda self: pooled.append(self) or real(self))
+    for rng in map(Random, range(50)):
+        base = parse_knowledge(random_crowd(rng, "pq"), domain={"S": 8})
+        people = list(base.signature.sort("S").individuals())
+        kinds = rng.sample(["q({0})", "!q({0})", "p({0})", "p({0}); q({0})", "!p({0}), q({0})"], 3)
+        facts = [rng.choice(kinds).format(each) for each in people[2:]] + ["r(b,S_3)"]
+        answers = []
+        for quick in (np.inf, 0):
+            monkeypatch.setattr(posterior, "_QUICK", quick)
+            with suppress(Inconsistent):
+                model = fit(base).given(*facts)
+                answers.append([model.probability(each) for each in ("p(b)", "r(a,S_5) | q(a)")])
+        assert not answers or answers[1] == pytest.approx(answers[0], abs=1e-9)
+    assert len(pooled) > 10
 
 
 def test_a_long_premise_is_counted_as_evidence_is(monkeypatch):
@@ -149,8 +169,8 @@ def test_a_long_premise_is_counted_as_evidence_is(monkeypatch):
 
 def test_a_wide_fact_joins_the_premise():
     model = fit(parse_knowledge(" ".join(f"(x{i})[0.1]" for i in range(30))))
-    posterior = model.given("; ".join(f"x{i}" for i in range(30)), "!x1")
-    assert posterior.probability("x0") == pytest.approx(0.1 / (1 - 0.9**29))
+    informed = model.given("; ".join(f"x{i}" for i in range(30)), "!x1")
+    assert informed.probability("x0") == pytest.approx(0.1 / (1 - 0.9**29))
 
 
 def test_an_evidence_file_and_given_apply_to_every_query(spr, tmp_path):

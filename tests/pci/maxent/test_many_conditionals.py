@@ -6,7 +6,7 @@ from itertools import pairwise
 from random import Random
 
 import pytest
-from attrs import evolve
+from attrs import astuple, evolve
 
 from pci_bridge.api.knowledge import parse_knowledge
 from pci_bridge.api.maxent import ask, check, fit, sweep_domain
@@ -15,6 +15,7 @@ from pci_bridge.logic.signature import Predicate
 from pci_bridge.maxent import solver
 from pci_bridge.maxent.consistency import simplex, zeros
 from pci_bridge.maxent.consistency.conflict import Conflicting
+from pci_bridge.maxent.consistency.subsets import Subsets
 from sp_reasoner.base.errors import NotConverged, TooLarge
 from tests.oracles.maxent import SlowModel, random_ground_query, random_propositional_base
 
@@ -71,6 +72,29 @@ def test_a_forced_zero_that_other_rules_already_make_tiny():
     model = fit(parse_knowledge(CHAIN + hidden))
     assert model.probability("d | x1, !x0, b") == 1
     assert model.probability("x5 | x1, !x0, b, !d") is None
+
+
+def test_a_faint_zero_that_rests_on_many_conditionals(monkeypatch):
+    alike = "".join(f"(a{i}, !a{i + 1})[0.1] (!a{i}, a{i + 1})[0.1]" for i in range(20))
+    base = parse_knowledge(f"(a0)[0.4] {alike} (a20, (!b; d))[0.4] (b | a20)[1e-13]")
+    assert fit(base).probability("d | a20, b") == 1
+    monkeypatch.setattr(zeros, "separating_multipliers", lambda *_: None)  # as if HiGHS missed it
+    assert fit(base).probability("d | a20, b") == 1
+    monkeypatch.setattr(zeros, "affordable", lambda _: False)
+    model = fit(base)
+    assert model.probability("a7") == pytest.approx(0.4)
+    with pytest.raises(NotConverged, match="worlds that may be impossible"):
+        model.probability("d | a20, b")
+
+
+def test_a_long_conflict_of_intervals_is_ranged_as_by_single_fits(monkeypatch):
+    rules = "".join(f"(x{i + 1} | x{i})[{'>= 0.9999' if i % 3 else 1}]" for i in range(33))
+    base = parse_knowledge(f"(y | x3)[0.2] (x0)[0.8, 0.9] {rules} (x33)[<= 0.1] (z | y)[0.5]")
+    quick = check(base).conflict
+    monkeypatch.setattr(Subsets, "of", lambda _: None)
+    assert len(quick) == 35
+    for found, slow in zip(quick, check(base).conflict, strict=True):
+        assert astuple(found.allowed) == pytest.approx(astuple(slow.allowed), abs=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -142,10 +166,10 @@ def test_a_conflict_under_grounding_is_named_where_aggregating_is_too_large():
 
 
 def test_a_conflict_under_aggregating_stands_where_grounding_fails(spr, tmp_path, monkeypatch):
-    def settle(problem, real=solver.settle):
+    def settle(problem, real=solver.settle, **options):
         if problem.semantics == "grounding":
             raise NotConverged("not converged", "try again")
-        return real(problem)
+        return real(problem, **options)
 
     monkeypatch.setattr(solver, "settle", settle)
     path = tmp_path / "kb.rcl"

@@ -5,15 +5,17 @@ from functools import lru_cache
 from math import comb, isqrt, lgamma, prod
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from pci_bridge.logic.formulas import Atom
 from pci_bridge.logic.signature import Signature
 from pci_bridge.maxent.backends.lifted.blocks import Block, Obstacle, classify, on_side, stand_ins
 from pci_bridge.maxent.backends.lifted.circuit import Ints, Reals
+from sp_reasoner.base.errors import TooLarge
 
 MAX_STATES = 2**18
 _LEAST_STEPS = 16
+_MOST_PRODUCTS = 5e8
 
 
 @frozen(eq=False)
@@ -76,6 +78,8 @@ class Cells:
     cell: Ints  # of each member
     examples: Assignments  # one member of each cell
     individuals: int
+    observed: Sequence[tuple[int, Reals]] = ()
+    """Groups among them: how many, and log P(what is known of one | its cell)."""
 
     @property
     def ways(self) -> int:
@@ -94,10 +98,40 @@ class Cells:
             owner, moved, spacing = _parts_of(counts[:, -1], step)
             log_skipped = log_skipped[owner] + np.log(spacing)
             counts = np.c_[counts[owner, :-1], counts[owner, -1] - moved, moved]
-        if len(counts) == 1:
+        if len(counts) == 1 and not self.observed:
             return counts, np.zeros(1)
+        if self.observed:
+            return counts, self._convolved()[counts @ self._radix]
         log_factorial = _log_factorials(self.individuals)
         return counts, log_factorial[-1] - log_factorial[counts].sum(1) + temperature * log_skipped
+
+    @property
+    def _radix(self) -> Ints:
+        """Numbers the ways, so that adding two ways adds their numbers."""
+        return np.append(0, (self.individuals + 1) ** np.arange(len(self.examples) - 1))
+
+    def _convolved(self) -> Reals:
+        """For each way, the log of its coefficient in Π over groups (Σ_i P(facts | i)·x_i)^size.
+
+        Pairs see only how many are in each cell, so the groups need not be counted apart.
+        """
+        rest = self.individuals - sum(size for size, _ in self.observed)
+        product = np.zeros(1, int), np.zeros(1)
+        for size, log_chances in (*self.observed, (rest, np.zeros(len(self.examples)))):
+            counts, logs = evolve(self, individuals=size, observed=()).occupancies(1)
+            logs = logs + np.multiply(
+                counts, log_chances, where=counts > 0, out=np.zeros(counts.shape)
+            ).sum(1)
+            factor = counts[logs > -np.inf] @ self._radix, logs[logs > -np.inf]
+            few, (places, values) = sorted([product, factor], key=lambda each: len(each[0]))
+            if len(few[0]) * len(places) > _MOST_PRODUCTS:
+                problem = "too large: facts of several kinds leave too many individuals' cells open"
+                raise TooLarge(problem, "use a smaller domain, or observe what links individuals")
+            total = np.full(self.individuals * self._radix[-1] + 1, -np.inf)
+            for place, value in zip(*few, strict=True):
+                total[places + place] = np.logaddexp(total[places + place], values + value)
+            product = (kept := np.flatnonzero(total > -np.inf)), total[kept]
+        return total
 
 
 def _parts_of(totals: Ints, step: int) -> tuple[Ints, Ints, Reals]:

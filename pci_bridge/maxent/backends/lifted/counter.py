@@ -21,6 +21,8 @@ from sp_reasoner.base.limits import require_memory
 
 __all__ = ["LiftedCounter", "LiftedPlan", "Obstacle", "plan_lifted"]
 
+_FEWER = "ask about fewer individuals, or give fewer facts that tie them together"
+
 
 @frozen(eq=False)
 class LiftedPlan:
@@ -34,6 +36,23 @@ class LiftedPlan:
 
     def build(self, temperature: int = 1) -> "LiftedCounter":
         return LiftedCounter(self, *self.census.circuit(temperature), self.census.log_free)
+
+    def finer(
+        self,
+        named: Iterable[str],
+        facts: Sequence[Query] = (),
+        groups: Mapping[str, Group] | None = None,
+    ) -> "LiftedPlan":
+        """With these individuals as groups of one, and with further rows."""
+        try:
+            census = Census.of(self.census.signature, [*self.census.rows, *facts], named, groups)
+        except Obstacle as obstacle:
+            raise TooLarge(f"too large for lifted counting: {obstacle}", _FEWER) from None
+        return _plan(census, self.memory_gb)
+
+    def build_for_query(self) -> "LiftedCounter":
+        require_memory(self.query_bytes, self.memory_gb, "lifted counting for the query", _FEWER)
+        return self.build()
 
 
 def plan_lifted(
@@ -98,22 +117,6 @@ class LiftedCounter:
         """An approximation whose log Z is smoother: T · log Σ exp(score / T) over the counts."""
         return reduce(LiftedCounter.face, self.faces, self.plan.build(temperature))
 
-    def recounted(
-        self,
-        named: Iterable[str],
-        facts: Sequence[Query] = (),
-        groups: Mapping[str, Group] | None = None,
-    ) -> "LiftedCounter":
-        """With these individuals as groups of one, and further rows; but without the faces."""
-        census, hint = self.plan.census, "ask about fewer individuals, or give fewer kinds of facts"
-        try:
-            finer = Census.of(census.signature, [*census.rows, *facts], named, groups)
-        except Obstacle as obstacle:
-            raise TooLarge(f"too large for lifted counting: {obstacle}", hint) from None
-        plan = _plan(finer, self.plan.memory_gb)
-        require_memory(plan.query_bytes, plan.memory_gb, "lifted counting for the query", hint)
-        return plan.build()
-
 
 @frozen(eq=False)
 class LiftedDistribution:
@@ -143,7 +146,7 @@ class LiftedDistribution:
         if unnamed not in self._marginals:
             at = self
             if unnamed:
-                finer = self.counter.recounted(unnamed)
+                finer = plan.finer(unnamed).build_for_query()
                 at = reduce(LiftedCounter.face, self.counter.faces, finer).weigh(self.weights)
             # Forced zeros are found afresh among the named, so rounding could lose or add worlds.
             if self.counter.faces and not isclose(

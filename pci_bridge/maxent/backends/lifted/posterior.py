@@ -6,22 +6,39 @@ So only the query's individuals need names, and those that a fact ties to one wh
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from pci_bridge.logic.evidence import SOMEONE, Crowd, Fact
-from pci_bridge.logic.formulas import Atom, Formula, Is, Not, Term, Variable, substitute
+from pci_bridge.logic.formulas import (
+    Atom,
+    Formula,
+    Is,
+    Not,
+    Term,
+    Variable,
+    conjunction,
+    disjunction,
+    substitute,
+)
+from pci_bridge.logic.grounding import Pattern
 from pci_bridge.logic.knowledge import Query
 from pci_bridge.maxent.backends.backend import forbidden_counts, widened
-from pci_bridge.maxent.backends.lifted.blocks import Group, on_side, stand_ins
+from pci_bridge.maxent.backends.lifted.blocks import Group, on_side, stand_in, stand_ins
+from pci_bridge.maxent.backends.lifted.cells import Cells
 from pci_bridge.maxent.backends.lifted.census import Census
-from pci_bridge.maxent.backends.lifted.circuit import TIE
-from pci_bridge.maxent.backends.lifted.counter import LiftedDistribution
+from pci_bridge.maxent.backends.lifted.circuit import TIE, Reals
+from pci_bridge.maxent.backends.lifted.counter import LiftedDistribution, LiftedPlan
 from pci_bridge.maxent.backends.lifted.marginals import Marginals
+from sp_reasoner.base.errors import TooLarge
+
+_QUICK = 1e6
+"""Counting each group apart is not worth avoiding at this many entries."""
 
 
 @frozen(eq=False)
@@ -84,16 +101,13 @@ class LiftedPosterior:
 
     def _count(self, people: Sequence[str], local: Sequence[Fact]) -> Marginals | None:
         """None if no world is left."""
-        crowd, prior = self.crowd, self.prior
-        rows, groups = [fact.rule for fact in (*crowd.common, *local)], {}
-        for number, (profile, members) in enumerate(crowd.groups.items()):
-            sort, formulas = profile[0], sorted(profile[1], key=str)
-            terms: list[Term] = [name for name in people if crowd.profiles.get(name) is profile]
-            if size := len(members) - len(terms):
-                groups[name := f"{sort}\0{number}"] = Group(sort, size)
-                terms.append(Variable("X", name))
-            rows += [Fact(substitute(f, {SOMEONE: term})).rule for term in terms for f in formulas]
-        counter = prior.counter.recounted([*crowd.named, *people], rows, groups)
+        prior, plan = self.prior, None
+        with suppress(TooLarge):
+            plan = self._plan(people, local, pooled=())
+        pooled = [sort for sort, spare in self._poolable.items() if spare > len(people) + 1]
+        if plan is None or (pooled and plan.cost > _QUICK):
+            plan = self._plan(people, local, pooled)
+        counter = plan.build_for_query()
         size = len(counter.plan.census.rows)
         for face in (widened(each, size) for each in prior.counter.faces):
             scores = face.astype(np.longdouble) * counter.heaviest(face)
@@ -105,6 +119,59 @@ class LiftedPosterior:
             if counter.circuit.empty
             else counter.weigh(widened(prior.weights, size)).marginals()
         )
+
+    def _plan(
+        self, people: Sequence[str], local: Sequence[Fact], pooled: Collection[str]
+    ) -> LiftedPlan:
+        """The groups of the `pooled` sorts are counted as one, and the others each as a sort."""
+        crowd = self.crowd
+        rows, groups, pools = [fact.rule for fact in (*crowd.common, *local)], {}, defaultdict(list)
+        for number, (profile, members) in enumerate(crowd.groups.items()):
+            sort, formulas = profile[0], sorted(profile[1], key=str)
+            terms: list[Term] = [name for name in people if crowd.profiles.get(name) is profile]
+            if (size := len(members) - len(terms)) and sort in pooled:
+                pools[sort].append((size, conjunction(formulas)))
+            elif size:
+                groups[name := f"{sort}\0{number}"] = Group(sort, size)
+                terms.append(Variable("X", name))
+            rows += [Fact(substitute(f, {SOMEONE: term})).rule for term in terms for f in formulas]
+        plan = self.prior.counter.plan.finer([*crowd.named, *people], rows, groups)
+        cells = dict(plan.census.cells)
+        for sort, pool in pools.items():
+            observed = [(size, self._log_chances(sort, cells[sort], f)) for size, f in pool]
+            cells[sort] = evolve(cells[sort], observed=observed)
+        return evolve(plan, census=evolve(plan.census, cells=cells))
+
+    @cached_property
+    def _poolable(self) -> dict[str, int]:
+        """The sorts in which the chance of what is known of someone depends on their cell alone,
+        each with the individuals that are sure to stay unnamed."""
+        census = self.prior.counter.plan.census
+        if self.prior.counter.faces or census.globals.atoms:
+            return {}
+        tied = len(self.crowd.named - census.named)
+        return {s: census.unnamed[s] - tied for s in census.cells if (s, s) in census.links}
+
+    def _log_chances(self, sort: str, cells: Cells, known: Formula) -> Reals:
+        """log P(known | cell) for one individual, in each cell."""
+        signature, named = self.crowd.signature, self.prior.counter.plan.census.named
+        someone = next(each for each in signature.sort(sort).individuals() if each not in named)
+
+        def literal(atom: Atom, state: int) -> Formula:
+            values = signature.predicate(atom.predicate).values
+            return Is(atom, values[state]) if values else (Not(atom), atom)[state]
+
+        members = [
+            conjunction(map(literal, cells.members.atoms, each))
+            for each in cells.members.states.tolist()
+        ]
+        asked = [
+            Query(known, disjunction(compress(members, cells.cell == cell)))
+            for cell in range(len(cells.examples))
+        ]
+        binding: Pattern = {SOMEONE: someone, stand_in(0, sort): someone}
+        odds = np.array([self.prior.log_odds(each.bound(binding)) for each in asked])
+        return np.asarray(odds[:, 0] - np.maximum(np.logaddexp(*odds.T), -1e300), float)
 
 
 def _pinned(census: Census, facts: Sequence[Fact]) -> tuple[set[str], set[Atom]]:

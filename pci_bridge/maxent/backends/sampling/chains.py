@@ -22,13 +22,13 @@ from sp_reasoner.base.limits import require_memory
 EFFORT = 12e9
 """The table entries that the chains of one fit, or of one body of evidence, may read."""
 _MOST_SWEEPS = 200_000
-_AGREED, _STUCK = 0.1, 0.3
+_AGREED = 0.1
 """The variance of a figure's mean among the chains, as a share of its whole variance."""
 _BURNT = 4
 """A chain first runs for one part in so many of its length, and keeps nothing of that."""
-_PATIENCE = 150
-"""Chains that are stuck after so many sweeps get an umbrella."""
-_VALID, _HARSHEST = 0.25, 40.0
+_PATIENCE = 100
+"""Chains that take over so many sweeps to forget where they were get an umbrella."""
+_VALID, _HARSHEST = 0.25, 20.0
 _TUNED = 0.05
 """An umbrella under which a world is worth less is tuned again."""
 _NOISE_AT_ONCE = 1_000_000
@@ -72,15 +72,19 @@ class Chains:
             sample, record = self._run(weights, kept)
             self.umbrella = self.umbrella.tuned(record.flows)
             if np.isfinite(sample.log_weights).mean() < _VALID:
-                trouble = "the sampler cannot cross or keep to the rules of probability 0 and 1"
-                self.penalty = min(self.penalty + 1, _HARSHEST)
-                self.sweeps *= 1 + (self.penalty > 8 + log(1 + self.layout.loose))
+                trouble = (
+                    "the sampler cannot keep to the facts and the rules of probability 0 and 1"
+                )
+                self.penalty += 1
+                self.sweeps = (
+                    _MOST_SWEEPS + 1 if self.penalty > _HARSHEST else ceil(1.2 * self.sweeps)
+                )
                 continue
             shares = _state_shares(record, self.layout.wiring.sizes)
             spreads = _spreads(shares, record)
             if (worst := spreads.max(initial=0)) > _AGREED:
                 trouble = self._disagreement(shares)
-                if worst > _STUCK and self.sweeps >= _PATIENCE and not self.umbrella.is_open:
+                if self.sweeps * worst > _PATIENCE and not self.umbrella.is_open:
                     self.umbrella = Umbrella.between(shares, self.layout.wiring.sizes)
                 elif not self.umbrella.is_open or (retunings := retunings + 1) % 2 == 0:
                     self.sweeps *= 2

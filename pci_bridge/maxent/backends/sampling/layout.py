@@ -45,6 +45,8 @@ class Layout:
     forbidden: Truths  # (2, rows)
     loose: int
     """The tables with forbidden cells that no unit holds whole."""
+    contradictory: bool
+    """Whether some unit has no state that is allowed, which proves that there is no world."""
 
     @property
     def cost(self) -> int:
@@ -82,7 +84,7 @@ def layout_of(signature: Signature, rows: Sequence[Query], memory_gb: float) -> 
         (grounding.scopes[at], allowed[offsets[at] : offsets[at + 1]].reshape(shapes[at]))
         for at in hard
     ]
-    units, loose = _units(grounding.cardinalities, rules)
+    units, loose, contradictory = _units(grounding.cardinalities, rules)
     atoms = list(grounding.variables)
     homes = {
         atoms[variable]: (number, unit.states[:, column])
@@ -92,15 +94,15 @@ def layout_of(signature: Signature, rows: Sequence[Query], memory_gb: float) -> 
     first_slot = np.append(0, np.bincount(cells, minlength=offsets[-1]).cumsum())
     arrays = [*_links(grounding, units), offsets[:-1], first_slot, slots[np.argsort(cells)]]
     wiring = Wiring(*(np.array(each, np.intp) for each in arrays))
-    return Layout(signature, rows, wiring, homes, forbidden, loose)
+    return Layout(signature, rows, wiring, homes, forbidden, loose, contradictory)
 
 
 def _units(
     cardinalities: Sequence[int], rules: Sequence[tuple[Scope, Truths]]
-) -> tuple[list[Unit], int]:
+) -> tuple[list[Unit], int, bool]:
     """Join the atoms of each rule, strictest first, if few states are left; and count the rest."""
     units = [Unit((each,), np.arange(size)[:, None]) for each, size in enumerate(cardinalities)]
-    loose = 0
+    loose, contradictory = 0, False
     for scope, allowed in sorted(rules, key=lambda rule: (len(rule[0]) > 1, rule[1].mean())):
         parts = list({units[each].variables: units[each] for each in scope}.values())
         if not parts or prod(len(each.states) for each in parts) > _MOST_TRIED:
@@ -109,13 +111,14 @@ def _units(
         variables = tuple(each for part in parts for each in part.variables)
         states = np.array([np.concatenate(row) for row in product(*(p.states for p in parts))])
         states = states[allowed[tuple(states[:, variables.index(each)] for each in scope)]]
+        contradictory |= not len(states)
         if len(states) and (len(states) <= _MOST_STATES or len(parts) == 1):
             for each in variables:
                 units[each] = Unit(variables, states)
         else:
             loose += 1
     distinct = list({each.variables: each for each in units}.values())
-    return distinct or [Unit((), np.zeros((1, 0), np.intp))], loose
+    return distinct or [Unit((), np.zeros((1, 0), np.intp))], loose, contradictory
 
 
 def _links(grounding: Grounding, units: Sequence[Unit]) -> list[list[int]]:
