@@ -116,7 +116,7 @@ def run() -> Iterator[Row]:
         missed = ", ".join(sorted({case.name for case in scores if not scores[case].solved}))
         ours = _summary(scores) + f"; missed: {missed}" * bool(missed)
         peer = ""
-        if size == 200:  # from more sentences it takes minutes
+        if size == 200:  # once, to keep the run short
             peer = "greedy: " + _summary(_run([Case(name, size, 0) for name in names], greedy=True))
         in_time = max(each.seconds for each in scores.values()) <= 60
         met = in_time and mean(each.solved for each in scores.values()) >= share
