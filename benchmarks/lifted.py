@@ -69,9 +69,10 @@ def run() -> Iterator[Row]:
         elapsed = seconds(partial(verb, million))
         yield Row(f"{verb.__name__}, misanthrope, 1,000,000 individuals", duration(elapsed))
 
-    elapsed, peak = whole_process(SPR, "maxent", "monkeys", "--domain", "Monkey=10000")
-    work = "spr maxent monkeys, 10,000 individuals, whole process"
-    yield Row(work, f"{duration(elapsed)}, {peak:.2f} GB", target="2 GB", met=peak <= 2)
+    for name, sort, size, _, _ in TARGETS:
+        elapsed, peak = whole_process(SPR, "maxent", name, "--domain", f"{sort}={size}")
+        work = f"spr maxent {name}, {size:,} individuals, whole process"
+        yield Row(work, f"{duration(elapsed)}, {peak:.2f} GB", target="2 GB", met=peak <= 2)
 
     for size in (10_000, 100_000):
         chain = "\n".join(f"(x{i + 1} | x{i})[0.8]" for i in range(size))

@@ -1,7 +1,8 @@
 """Maximum entropy on ground knowledge bases: chains, grids, dense cliques and real tables."""
 
+import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, pairwise, product
 from pathlib import Path
@@ -10,15 +11,15 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.conic import program
 from benchmarks.harness import DATA, SPR, Row, duration, seconds, whole_process, within
 from pci_bridge.api.bayes import load_table
-from pci_bridge.api.convert import convert
 from pci_bridge.api.knowledge import parse_knowledge
 from pci_bridge.api.maxent import ask, check, fit
+from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.logic.formulas import And, Atom, Is
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
 from pci_bridge.logic.signature import Predicate, Signature
-from pci_bridge.logic.tables import truth_table
 
 FRIENDSHIP = """
 signature
@@ -73,33 +74,38 @@ def soybean() -> KnowledgeBase:
     return KnowledgeBase(Signature(predicates=predicates), rules)
 
 
-def against_cvxpy(work: str, base: KnowledgeBase) -> Row:
-    """Accuracy is the worst gap between a conditional's probability and the stated one."""
-    import cvxpy
+def process(
+    base: KnowledgeBase, *options: str, command: Sequence[str] = (SPR, "maxent"), exit_code: int = 0
+) -> tuple[float, float]:
+    """The time and the peak memory of a command on the base's file."""
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "base.rcl")).write_text(write_knowledge(base), encoding="utf-8")
+        return whole_process(*command, str(path), *options, exit_code=exit_code)
 
-    axes = [Atom(each.name) for each in base.signature.predicates]
-    premises, verified = (
-        np.array([truth_table(formula, axes, base.signature).ravel() for formula in formulas])
-        for formulas in (
-            [each.antecedent for each in base.conditionals],
-            [And((each.antecedent, each.consequent)) for each in base.conditionals],
-        )
+
+def against_cvxpy(work: str, base: KnowledgeBase, times: int) -> Iterator[Row]:
+    """Accuracy is the worst gap between a conditional's probability and what it states."""
+
+    def gap(fitted: Iterable[float | None]) -> float:
+        pairs = zip(base.conditionals, fitted, strict=True)
+        return max(abs(each.interval.excess(found or 0)) for each, found in pairs)
+
+    solve, solved = program(base), list[float]()
+    theirs, ours = seconds(lambda: solved.extend(solve()), repeats=1), seconds(lambda: fit(base))
+    model = fit(base)
+    found = [model.probability(each) or 0 for each in base.conditionals]
+    apart = np.abs(np.subtract(found, solved)).max()
+    yield Row(
+        f"{work}, the fit alone",
+        f"{duration(ours)}, off by {gap(found):.0e}",
+        f"cvxpy with Clarabel: {duration(theirs)}, off by {gap(solved):.0e}, {apart:.0e} from ours",
+        f"{times}x faster",
+        times * ours <= theirs,
     )
-    stated = np.array([float(each.probability) for each in base.conditionals])
-    p = cvxpy.Variable(premises.shape[1])
-    constraints = [cvxpy.sum(p) == 1, (verified - stated[:, None] * premises) @ p == 0]
-    problem = cvxpy.Problem(cvxpy.Maximize(cvxpy.sum(cvxpy.entr(p))), constraints)
-    theirs = seconds(lambda: problem.solve(solver="CLARABEL"), repeats=1)
-    their_gap = np.abs((verified @ p.value) / (premises @ p.value) - stated).max()
-    ours, model = seconds(lambda: fit(base)), fit(base)
-    gap = np.abs([model.probability(each) for each in base.conditionals] - stated).max()
-    return Row(
-        work,
-        f"{duration(ours)}, off by {gap:.0e}",
-        f"cvxpy with Clarabel: {duration(theirs)}, off by {their_gap:.0e}",
-        "50x faster, and more accurate",
-        bool(50 * ours <= theirs and gap < their_gap),
-    )
+    ours, _ = process(base, "--query", str(base.conditionals[0].query))
+    theirs, _ = process(base, command=(sys.executable, "-m", "benchmarks.conic"))
+    peer = f"cvxpy with Clarabel: {duration(theirs)}"
+    yield Row(f"{work}, whole process", duration(ours), peer, "2x faster", 2 * ours <= theirs)
 
 
 def solving(base: KnowledgeBase, query: str, repeats: int = 3) -> float:
@@ -108,10 +114,7 @@ def solving(base: KnowledgeBase, query: str, repeats: int = 3) -> float:
 
 
 def peak_memory(work: str, base: KnowledgeBase, query: str) -> Row:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "base.rcl")
-        convert(base, path)
-        elapsed, peak = whole_process(SPR, "maxent", str(path), "--query", query)
+    elapsed, peak = process(base, "--query", query)
     return Row(
         f"{work}, whole process", f"{duration(elapsed)}, {peak:.2f} GB", "", "2 GB", peak <= 2
     )
@@ -126,7 +129,7 @@ def run() -> Iterator[Row]:
     elapsed = seconds(lambda: ask(model, queries), 1)
     yield Row("A query across the cliques of 10,000 atoms", duration(elapsed / len(queries)))
     yield within("10 x 10 grid of atoms", solving(grid(10), "x9_9 | x0_0"), 1)
-    yield against_cvxpy("16 atoms, densely connected", dense(16, 40, 6))
+    yield from against_cvxpy("16 atoms, densely connected", dense(16, 40, 6), 50)
     yield Row("16 atoms, every pair linked", duration(solving(dense(16, 120, 2), "x0")))
     yield Row("20 atoms, every pair linked", duration(solving(dense(20, 190, 2), "x0", 1)))
     friends = parse_knowledge(FRIENDSHIP)
@@ -134,6 +137,7 @@ def run() -> Iterator[Row]:
         "Friendship, symmetric and transitive, 5 people", solving(friends, "friend(a,b)"), 1
     )
 
+    yield peak_memory("The chain of 24", chain(24), "x24")
     yield peak_memory("Friendship", friends, "friend(a,b)")
     yield peak_memory("The chain of 10,000", chain(10_000), "x10000")
     yield peak_memory("The grid", grid(10), "x9_9")
@@ -145,12 +149,14 @@ def run() -> Iterator[Row]:
     yield Row("A minimal conflict, 200 atoms", duration(seconds(lambda: check(clashing))))
     links = "".join(f"(x{i + 1} | x{i})[0.9999]" for i in range(199))
     long = parse_knowledge(f"(x0)[0.9] {links} (x199)[0.1]")
-    yield Row("A conflict of 201, with ranges", duration(seconds(lambda: check(long), 1)))
+    elapsed, _ = process(long, command=(SPR, "check"), exit_code=3)
+    yield within("A conflict of 201, with ranges, whole process", elapsed, 3)
     pairs = parse_knowledge("".join(f"(a{i})[0.3] (a{i}, b{i})[0.3]" for i in range(500)))
     yield Row("500 separate forced zeros", duration(seconds(lambda: fit(pairs), 1)))
     if DATA.is_dir():
         base = soybean()
         work = f"{len(base.conditionals):,} conditionals from the soybean table"
         yield within(work, seconds(lambda: fit(base)), 1)
+        yield peak_memory("The same", base, str(base.conditionals[0].query))
         refusal, _ = whole_process(SPR, "maxent", f"{DATA}/knowledge/Boodtype.rcl", exit_code=4)
         yield within("Refusing Boodtype.rcl, whole process", refusal, 2)

@@ -201,7 +201,7 @@ def settle(problem: Problem, thorough: bool = False) -> Solution | Clash:
             return _clash(problem, proofs, starved[:1])
         proof = one_sided_proof(possible, stated)
         if proof is None:
-            two_sided = possible.all(axis=0)
+            two_sided = possible[0] & possible[1]
             live = {row: stated[row] for row in stated if two_sided[row]}
             before, point = _probe(problem, backend, live)
             try:

@@ -54,7 +54,8 @@ class Program:
         stored = model.a_matrix_
         stored.format_ = highspy.MatrixFormat.kRowwise
         stored.start_, stored.index_, stored.value_ = matrix.indptr, matrix.indices, matrix.data
-        self._highs, self._optimal = highspy.Highs(), highspy.HighsModelStatus.kOptimal
+        self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
+        self._optimal = highspy.HighsModelStatus.kOptimal
         self._highs.silent()
         self._highs.setOptionValue("threads", 1)
         self._highs.setOptionValue("simplex_iteration_limit", 1000 + 6 * columns)

@@ -135,7 +135,7 @@ class _Program:
 
     def weights(self, prices: Integers) -> Integers:
         weights = np.zeros((2, self.size), object)
-        np.add.at(weights, (slice(None), self.rows), prices * self.forms)
+        np.add.at(weights.T, self.rows, (prices * self.forms).T)
         return weights
 
     def fill(self, slot: int, digits: int) -> bool:

@@ -75,7 +75,7 @@ class Dual:
 
     def log_factors(self, lower: NDArray[np.bool_]) -> Floats:
         """log(1 − d) and log d as (2, rows), where d is the lower end or else the upper."""
-        return np.where(lower, *self.log_ends)
+        return np.where(lower, self.log_ends[0], self.log_ends[1])
 
     def spread(self, multipliers: Floats, features: Floats) -> Floats:
         """The weights that multipliers add: (..., rows) -> (..., 2, all rows)."""
@@ -122,7 +122,7 @@ class Point:
             sides = self.dual.log_ends[..., resting] + self._log_counts[:, resting]
             above_lower, above_upper = sides[:, 0] - sides[:, 1]
             signs[resting] = np.where(above_lower < -above_upper, 1, -1)  # the nearer end
-        return signs
+        return np.asarray(signs)
 
     @cached_property
     def features(self) -> Floats:
@@ -175,7 +175,7 @@ class Point:
     @cached_property
     def shares(self) -> Floats:
         """The two sides as shares of their sum."""
-        return np.exp(self._log_sides - np.logaddexp(*self._log_sides))
+        return np.asarray(np.exp(self._log_sides - np.logaddexp(*self._log_sides)))
 
     def curvature(self, direction: Floats) -> Floats:
         """Cov[f]·direction, scaled."""

@@ -145,4 +145,5 @@ def _no_higher(trial: Point, rival: Point) -> bool:
 def _noise(point: Point) -> float:
     """How much of log Z may be rounding error."""
     terms = np.exp(point.log_scales) @ np.abs(point.multipliers)
-    return float(1e-14 * (1 + abs(point.distribution.log_z) + terms))
+    precision = 1e-7 if point.dual.backend.method == "sampling" else 1e-14  # it sums in singles
+    return float(precision * (1 + abs(point.distribution.log_z) + terms))

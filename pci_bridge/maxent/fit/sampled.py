@@ -25,7 +25,7 @@ _FIRST_WORTH, _MOST_WORTH = 2000, 16 * WORTH
 _FIRST_WORLDS_A_ROW, _WORLDS_A_ROW = 8, 30
 _TRUSTED, _SLIGHT = 0.2, 0.7
 """The share of a sample's worth that reweighting must leave: for a step, and for the answer."""
-_MET = 5e-6
+_ROUGH, _MET = 0.02, 5e-6
 _SIGHTINGS = 25
 """A weight is fitted once so many worlds verify its row, and as many falsify it."""
 _ROUNDS, _STEPS, _MOST_FAILURES = 80, 25, 10
@@ -37,25 +37,31 @@ def fit_by_sampling(problem: Problem, chains: Chains, prior: Floats) -> Point:
     stated = {at: d for at, d in problem.stated.items() if count_instances(rows[at], signature)}
     worth = max(_FIRST_WORTH, _FIRST_WORLDS_A_ROW * len(stated))
     enough = max(WORTH, _WORLDS_A_ROW * len(stated))
-    multipliers, weights, failures = np.zeros(len(stated)), prior, 0
+    multipliers, weights, failures, met = np.zeros(len(stated)), prior, 0, False
     for _ in range(_ROUNDS):
         sample = chains.draw(weights, worth)
         dual = evolve(dual_of(sample, rows, stated), prior=prior)
         sightings = sample.sightings[:, dual.rows]
-        wanting, seen = _wanting(sightings, Point(dual, multipliers)), sightings.all(axis=0)
-        point = _trusted(_only(seen, Point(dual, multipliers)))
-        slight, met = _kept_share(point) >= _SLIGHT, point.residual <= _MET
+        wanting, seen = (
+            _wanting(sightings, Point(dual, multipliers)),
+            np.asarray(sightings.all(axis=0)),
+        )
+        goal = _MET if worth >= enough else _ROUGH
+        point = _trusted(_only(seen, Point(dual, multipliers)), goal)
+        slight, met_before, met = _kept_share(point) >= _SLIGHT, met, point.residual <= goal
         if slight and met and worth >= enough and not wanting.any():
             return point
         # A row that cannot be fitted yet is pushed towards the side that was not seen.
         multipliers = multipliers + np.subtract(*wanting, dtype=float)
         multipliers[seen] = point.multipliers
         weights = Point(dual, multipliers).weights
-        failures += bool(wanting[:, ~seen].any() or (slight and worth >= enough))
-        if failures > _MOST_FAILURES or (slight and worth >= _MOST_WORTH):
+        only_noise = slight or (met and met_before)  # so a sample of this size can tell no more
+        failures += bool(wanting[:, ~seen].any() or (only_noise and worth >= enough))
+        if failures > _MOST_FAILURES or (only_noise and worth >= _MOST_WORTH):
             break
-        if slight:
-            worth = max(worth * (1 + 3 * bool(worth >= enough and wanting.any())), enough)
+        if only_noise:
+            met, short = False, worth >= enough and (wanting.any() or not slight)
+            worth = 4 * worth if short else max(worth, enough)
     unmet = wanting.any(axis=0).astype(float)
     unmet[seen] += np.abs(point.gradient)
     culprit = rows[dual.rows[unmet.argmax()]]
@@ -77,7 +83,7 @@ def _only(kept: Truths, point: Point) -> Point:
     return Point(Dual(dual.backend, prior, rows, log_ends, families), point.multipliers[kept])
 
 
-def _trusted(start: Point) -> Point:
+def _trusted(start: Point, goal: float) -> Point:
     """The fitter's last point at which the sample still tells enough."""
     last = start
     for point in islice(descend(start), _STEPS):
@@ -87,7 +93,7 @@ def _trusted(start: Point) -> Point:
                 point = evolve(last, multipliers=last.multipliers + (step := 0.7 * step))
             return point
         last = point
-        if point.residual <= _MET:
+        if point.residual <= goal:
             break
     return last
 

@@ -119,7 +119,7 @@ class Answers(Result):
         return Section("Maximum entropy", blocks)
 
     def _answer_json(self, answer: Answer) -> Json:
-        described = {"query": answer.query, "semantics": answer.semantics}
+        described: Json = {"query": answer.query, "semantics": answer.semantics}
         described |= self._numbers(answer) | {"method": answer.method}
         if digits_within([answer.tolerance]) < _DIGITS:
             described["tolerance"] = answer.tolerance
@@ -222,8 +222,13 @@ def _binds(weight: Weight) -> str:
 def _explanation_section(explanation: Explanation, propositional: bool) -> Section:
     ranged = not all(each.conditional.interval.is_point for each in explanation.weights)
     weights: list[list[Cell]] = [
-        [line_of(each.conditional), str(each.conditional), each.weight, each.residual]
-        + [each.probability, _binds(each)] * ranged
+        [
+            line_of(each.conditional),
+            str(each.conditional),
+            each.weight,
+            each.residual,
+            *((each.probability, _binds(each)) if ranged else ()),
+        ]
         for each in explanation.weights
     ]
     columns = ["line", "conditional", "weight", "residual"] + ["fitted", "binds"] * ranged

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from math import isclose
-from typing import Literal, Self
+from typing import Literal, Self, cast
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -131,7 +131,7 @@ class LiftedDistribution:
 
     @property
     def log_counts(self) -> Floats:
-        return np.asarray(self.evaluation.log_counts).reshape(2, -1)
+        return cast(Floats, self.evaluation.log_counts).reshape(2, -1)  # with its extra digits
 
     def slopes(self, directions: Floats) -> Floats:
         columns = directions.reshape(len(directions), self.weights.size).T

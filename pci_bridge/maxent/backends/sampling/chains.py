@@ -128,7 +128,10 @@ class Chains:
             for done, _ in enumerate(chains, 1):
                 if self.progress:
                     self.progress(done, CHAINS)
-        states, counts = (each.reshape(CHAINS * kept, -1) for each in records[:2])
+        states, counts = (
+            records.states.reshape(-1, units),
+            records.counts.reshape(CHAINS * kept, -1),
+        )
         record = Record(states, counts, records.levels.ravel(), records.flows.sum(axis=0))
         log_weights = self.umbrella.log_weights(record.levels)
         log_weights[counts[:, layout.forbidden.ravel()].any(axis=1)] = -np.inf
@@ -159,7 +162,8 @@ class Chains:
             noise = random.random((spacing * min(run, burnt - start), len(sizes)))
             advance(state, noise, self._blank(1))
         for start in range(0, kept, run):
-            states, counts, levels = (each[start : start + run] for each in record[:3])
+            part = slice(start, start + run)
+            states, counts, levels = record.states[part], record.counts[part], record.levels[part]
             noise = random.random((spacing * len(levels), len(sizes)))
             advance(state, noise, Record(states, counts, levels, record.flows))
 

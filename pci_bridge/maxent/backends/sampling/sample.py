@@ -108,7 +108,7 @@ class Reweighted:
         """(chains, 2 · rows): each chain's part of E[N], scaled so that their mean is E[N]."""
         shares = self.shares.astype(np.float32).reshape(CHAINS, 1, -1)
         counts = self.sample.counts.reshape(CHAINS, shares.shape[2], -1)
-        return CHAINS * (shares @ counts)[:, 0].astype(float)
+        return CHAINS * np.asarray((shares @ counts)[:, 0], float)
 
     @cached_property
     def log_counts(self) -> Floats:
