@@ -30,7 +30,7 @@ def command(
     \b
     Examples:
       spr learn grammar john-and-mary --out john.sp
-      spr learn grammar orders --out orders.pcfg
+      spr learn grammar john-and-mary --symbols letters --out john.pcfg
     """
     path = source_of(sentences, out)
     with progress_bar("Work allowed") as progress:

@@ -34,7 +34,7 @@ def command(
     \b
     Examples:
       spr learn words unspaced
-      spr learn words sessions --out routines.sp
+      spr learn words visits --out routines.sp
     """
     path = source_of(text, out)
     with progress_bar("Passes") as progress:

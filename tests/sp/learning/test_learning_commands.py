@@ -59,12 +59,12 @@ def test_nltk_reads_a_rare_rule_and_a_word_that_it_cannot_read_is_refused():
 
 
 def test_saved_words_mend_a_routine_and_divide_a_new_line(spr):
-    printed = json.loads(spr("learn", "words", "sessions", "--json", "--out", "a.words").stdout)
+    printed = json.loads(spr("learn", "words", "visits", "--json", "--out", "a.words").stdout)
     assert printed["words"] == Counter(word for line in printed["lines"] for word in line)
     assert printed["bits"]["grammar"] + printed["bits"]["encoding"] < printed["bits"]["raw"]
     assert load_corpus("a.words").counts == printed["words"]
     assert "search filter sort" in spr("align", "a.words", "search sort").stdout
-    spr("learn", "words", "sessions", "--out", "a.sp")
+    spr("learn", "words", "visits", "--out", "a.sp")
     divided = spr("align", "a.sp", "add basket view zoom").stdout
     assert "(Line (Word add basket) (Line (Word view zoom)))" in divided
 
