@@ -13,7 +13,7 @@ from pci_bridge.comparison.translation.choices import FOR_PATTERNS, Choices
 from pci_bridge.comparison.translation.translated import Translated
 from pci_bridge.formats.rcl_syntax import Tokens
 from pci_bridge.logic.knowledge import KnowledgeBase, Query
-from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.errors import InputError, TooLarge, did_you_mean
 from sp_reasoner.base.files import Source, bundled, locate
 from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.base.text import Text
@@ -23,6 +23,7 @@ _Other = TypeVar("_Other")
 
 _ENDINGS = (".sp", ".sp71")
 _KEYWORDS = ("not", "and", "or", "true", "false")
+_WITNESS = "The network of the same counts satisfies every conditional, so they cannot clash."
 
 
 def as_knowledge(
@@ -74,6 +75,27 @@ def as_network(
     return evolve(found.model, name=name, notes=found.assumptions)
 
 
+def why_consistent(
+    source: object,
+    *,
+    occasions: float | None = None,
+    unordered: bool = False,
+    cases: bool = False,
+    encoding: str = "utf-8",
+) -> tuple[str, ...]:
+    """How a pattern file is read, and why it needs no fit to be judged. Empty for other sources.
+
+    Raises `InputError` if the patterns have no translation, or do not fit in the occasions.
+    """
+    choices = Choices(occasions=occasions, unordered=unordered, cases=cases)
+    if (corpus := _corpus(source, choices, encoding, "knowledge")) is None:
+        return ()
+    from pci_bridge.comparison.translation.corpus import reading
+    from pci_bridge.comparison.translation.linked import Linked
+
+    return *reading(Linked(corpus)), _WITNESS
+
+
 def _corpus(source: object, choices: Choices, encoding: str, *folders: str) -> Corpus | None:
     """A bundled name means its patterns if `folders` lack it, or an option is for patterns."""
     if isinstance(source, str | os.PathLike):
@@ -92,7 +114,25 @@ def _corpus(source: object, choices: Choices, encoding: str, *folders: str) -> C
 
 
 def _symbols(questions: Iterable[object], corpus: Corpus) -> list[str] | None:
-    """The symbols that some formulas name. None if there are none, or if they name more."""
+    """The symbols that some formulas name. None, for all, if there are none or they name more."""
+    from pci_bridge.comparison.translation.corpus import MOST_SYMBOLS, every_symbol
+
+    names = _names(questions)
+    unknown = [each for each in names if each not in corpus.holding]
+    if names and not unknown:
+        return names
+    if (count := len(every_symbol(corpus))) <= MOST_SYMBOLS:
+        return None
+    if unknown:
+        hint = did_you_mean(unknown[0], corpus.holding, "name symbols of its patterns")
+        raise InputError(f"the corpus has no symbol {unknown[0]!r}", hint)
+    problem = (
+        f"too large: this needs a model of all {count:,} symbols, and the limit is {MOST_SYMBOLS:,}"
+    )
+    raise TooLarge(problem, "ask with --query and --given alone, or list them all with spr align")
+
+
+def _names(questions: Iterable[object]) -> list[str]:
     names: list[str] = []
     for each in questions:
         if isinstance(each, Query):
@@ -105,14 +145,13 @@ def _symbols(questions: Iterable[object], corpus: Corpus) -> list[str] | None:
                 try:
                     names.append(tokens.name())
                 except InputError:  # the reader of the query says where
-                    return None
+                    return []
             else:
                 tokens.take()
-    return names if names and all(each in corpus.holding for each in names) else None
+    return names
 
 
 def _of_scenario(source: Source, encoding: str) -> Translated[KnowledgeBase]:
-
     from pci_bridge.api.scenarios import load_scenario
     from pci_bridge.comparison.from_scenario import scenario_knowledge
 

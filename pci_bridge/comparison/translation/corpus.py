@@ -20,6 +20,8 @@ from pci_bridge.logic.knowledge import KnowledgeBase, Query
 from sp_reasoner.corpus import Corpus
 
 _FEW_JOINS = 12
+MOST_SYMBOLS = 3_000
+"""With more, a model that holds them all is only for saving: its tables grow with the square."""
 
 NO_INDEPENDENCE = "The conditionals give each pattern's share, and do not say what is independent."
 INDEPENDENCE = "Given its head, a pattern is independent of all that it does not lead to."
@@ -41,16 +43,21 @@ def reading(linked: Linked) -> tuple[str, ...]:
     return patterns, starts, "A symbol is false on an occasion unless one of its patterns holds it."
 
 
-def _process(linked: Linked, symbols: Collection[str] | None, entropy: bool) -> Process:
-    """For some symbols, or for all but those that only close a bracket."""
-    every = linked.model.corpus.holding
-    watched = symbols or [
-        s for s in every if s not in ("<", ">") and not (s[0] == "#" and s[1:] in every)
+def every_symbol(corpus: Corpus) -> list[str]:
+    """All but those that only close a bracket."""
+    held = corpus.holding
+    return [s for s in held if s not in ("<", ">") and not (s[0] == "#" and s[1:] in held)] or [
+        *held
     ]
-    watches: Watches = {symbol: linked.holders(symbol) for symbol in watched or every}
+
+
+def _process(linked: Linked, symbols: Collection[str] | None, entropy: bool) -> Process:
+    """For some symbols, or for every one."""
+    watched = symbols or every_symbol(linked.model.corpus)
+    watches: Watches = {symbol: linked.holders(symbol) for symbol in watched}
     merge = symbols is not None and linked.is_large
     process = Process(linked, watches, entropy=entropy, merge=merge)
-    if entropy and not merge and _joins(process) > _FEW_JOINS:
+    if entropy and not merge and len(watches) <= MOST_SYMBOLS and _joins(process) > _FEW_JOINS:
         return Process(linked, watches, merge=True)
     return process
 
