@@ -2,7 +2,8 @@
 
 An explanation is the events of an occasion that lead to the evidence, or to what is asked. Each
 occasion has exactly one, so Bayes and maximum entropy give each a probability. An alignment has one
-too: its rows, without those that lead to neither.
+too: its rows, without those that lead to neither. Wolff's coding knows no defaults, so where one
+decides the answer, its alignment is no part of any occasion, and stands as it is written.
 """
 
 from collections import Counter, defaultdict
@@ -10,7 +11,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from math import fsum
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from attrs import frozen
 
@@ -30,12 +31,19 @@ from sp_reasoner.results.explanations import Explanations
 from sp_reasoner.results.ranked import Ranked
 
 Key: TypeAlias = frozenset[Event]
-Weights: TypeAlias = dict[str, dict[Key, float]]
 
 EACH = 8
 """How many of its heaviest explanations each method puts forward."""
 _WORLDS = 16
+_UNFORMED = dict.fromkeys(("sp_message", "maxent", "bayes"), 0.0)
 _NOTHING = 1e-12
+
+
+class _Written(NamedTuple):
+    """An alignment's rows, which say otherwise than the same patterns do on an occasion."""
+
+    patterns: tuple[str, ...]
+    infers: bool
 
 
 def likely_occasions(process: Process, found: Conditioned) -> Iterator[set[Event]]:
@@ -119,18 +127,55 @@ class Explainer:
         return self._events(rows, ranked.details["starts"])
 
     @cached_property
-    def weights(self) -> Weights:
+    def _aligned(self) -> dict[Key | _Written, dict[str, float]]:
+        """The weights under Wolff's coding."""
+        weights = defaultdict[Key | _Written, dict[str, float]](lambda: defaultdict(float))
+        sp61, ask = self.sp.search(self.wording.given, "sp61"), self.wording.ask
+        for each in sp61.reference if isinstance(sp61, Alignments) else ():
+            rows = [row.pattern for row in each.alignment.rows]
+            key = self._key(self._events(rows), self._both)
+            held = self._both.keys() & {symbol for row in rows for symbol in row.symbols}
+            is_alike = held == self._both.keys() & self.symbols(key)
+            own = key if is_alike else _Written(tuple(sorted(map(str, rows))), ask in held)
+            weights[own]["sp"] += each.relative or 0
+            weights[own]["sp_specific"] += each.specific or 0
+        return weights
+
+    @cached_property
+    def weights(self) -> dict[str, dict[Key, float]]:
         """SP's weights. Those of SP message may be only the largest."""
-        weights: Weights = {}
-        if isinstance(sp61 := self.sp.search(self.wording.given, "sp61"), Alignments):
-            weights = {"sp": defaultdict(float), "sp_specific": defaultdict(float)}
-            for each in sp61.reference:
-                key = self._key(self._events(r.pattern for r in each.alignment.rows), self._both)
-                weights["sp"][key] += each.relative or 0
-                weights["sp_specific"][key] += each.specific or 0
+        keyed = {key: own for key, own in self._aligned.items() if isinstance(key, frozenset)}
+        weights: dict[str, dict[Key, float]] = {
+            method: {key: own[method] for key, own in keyed.items()}
+            for method in ("sp", "sp_specific")
+            if self._aligned
+        }
         if found := self.sp.explained(self.wording.given):
             weights["sp_message"] = self._message(found)
         return weights
+
+    def written(self) -> list[Explanation]:
+        """The heaviest alignments that are no part of any occasion."""
+        found = [
+            Explanation(*key, _UNFORMED | own)
+            for key, own in self._aligned.items()
+            if isinstance(key, _Written)
+        ]
+        return sorted(found, key=lambda each: -max(each.weights.values()))[:EACH]
+
+    def unlisted(self) -> list[Explanation]:
+        """The other alignments that name no cause. Each may be slight, and their sum the gap."""
+        return [
+            Explanation((), self.infers(key), _UNFORMED | own, uncaused=uncaused)
+            for key, own in self._aligned.items()
+            if isinstance(key, frozenset)
+            and key not in self.keys
+            and (uncaused := self._uncaused(key))
+        ]
+
+    def _uncaused(self, key: Key) -> tuple[str, ...]:
+        starts = (each for each in key if isinstance(each, Start))
+        return tuple(sorted(named(each) for each in starts if each.head not in self.linked.starts))
 
     def _message(self, found: Explanations) -> dict[Key, float]:
         """Those that hold what is asked too, and what they leave of those of the evidence."""
@@ -182,6 +227,7 @@ class Explainer:
             method: own.get(key, 0.0)
             for method, own in self.weights.items()
             if key in own
+            or method != "sp_message"
             or fsum(own.values()) > 1 - 1e-9
             or (message and len(starts) != message.starts)
         }
@@ -190,21 +236,31 @@ class Explainer:
             self.infers(key),
             weights,
             tuple(map(named, starts)),
-            tuple(named(each) for each in starts if each.head not in self.linked.starts),
+            self._uncaused(key),
         )
 
     @cached_property
+    def _forks(self) -> dict[Head | None, Collection[Event]]:
+        """Where explanations part: the holders, and the causes of each head that has several.
+
+        Any other event of an explanation is the only cause of a later one, which implies it.
+        """
+        heads = (each.head for key in self.keys for each in key if isinstance(each, Branch))
+        forks: dict[Head | None, Collection[Event]] = {None: set().union(*self._both.values())}
+        return forks | {h: causes for h in heads if len(causes := self.linked.causes[h]) > 1}
+
+    @cached_property
+    def _listed(self) -> set[Event]:
+        return set().union(*self.keys)
+
+    @cached_property
     def watches(self) -> dict[Hashable, list[Event]]:
-        """Each listed event by itself, and in groups those that would make another explanation."""
-        listed = dict.fromkeys(e for key in self.keys for e in key if e in self.linked.below)
-        holders = dict.fromkeys(each for own in self._both.values() for each in own)
-        heads = dict.fromkeys(each.head for each in listed)
-        groups = {None: holders} | {head: self.linked.causes[head] for head in heads}
-        watches: dict[Hashable, list[Event]] = {(self, each): [each] for each in listed}
-        return watches | {
-            (self, "other", head): [each for each in events if each not in listed]
-            for head, events in groups.items()
-        }
+        """At each fork, every listed event by itself, and the others together."""
+        watches: dict[Hashable, list[Event]] = {}
+        for fork, events in self._forks.items():
+            watches |= {(self, each): [each] for each in events if each in self._listed}
+            watches[self, "other", fork] = [each for each in events if each not in self._listed]
+        return watches
 
     def formula(self, key: Key, process: Process) -> Formula:
         """All its events happen, and no other that holds a symbol or brings one of its heads."""
@@ -212,18 +268,11 @@ class Explainer:
         if not (is_whole and all(each in self.linked.below for each in key)):
             return FALSE
         heads = {each.head for each in key if isinstance(each, Branch)}
-        rivals = [
-            each
-            for each in {each for other in self.keys for each in other} - key
-            if each in self.linked.below
-            and (
-                heads.intersection(self.linked.below[each])
-                or any(each in own for own in self._both.values())
-            )
-        ]
-        absent = [(self, "other", head) for head in (None, *heads)] + [(self, e) for e in rivals]
+        forks = [each for each in self._forks if each is None or each in heads]
+        listed = {each for fork in forks for each in self._forks[fork] if each in self._listed}
+        absent = [(self, "other", fork) for fork in forks] + [(self, e) for e in listed - key]
         return conjunction(
-            [process.holds((self, each)) for each in key]
+            [process.holds((self, each)) for each in listed & key]
             + [Not(term) for watch in absent for term in process.terms(watch)]
         )
 

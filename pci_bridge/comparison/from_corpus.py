@@ -22,7 +22,11 @@ from pci_bridge.logic.knowledge import Query
 from sp_reasoner.base.errors import InputError, TooLarge, did_you_mean
 from sp_reasoner.corpus import Corpus, as_symbols
 
-HABITS = dict.fromkeys(("sp", "sp_specific"), "weighs an alignment by its code, not by its count")
+HABITS = {
+    "sp": "weighs an alignment by its code, not by its count",
+    "sp_specific": "drops any alignment that another extends, and weighs the rest by their codes",
+}
+_FEWEST = {"sp_message": "supposes the fewest causes that it can"}
 _SP_READING = (
     "In Wolff's coding, rows join on any symbol that they share. SP message follows the patterns "
     "as the other methods do, but takes the fewest first causes that it can."
@@ -116,7 +120,8 @@ def _translated(name: str, asked: Asked, explain: bool) -> Models:
             Account(explainer.explanation(key), *(explainer.formula(key, p) for p, _ in sides))
             for key in explainer.keys
         ]
-        questions[at] = evolve(questions[at], accounts=accounts)
+        accounts += [Account(each, None, None) for each in explainer.written()]
+        questions[at] = evolve(questions[at], accounts=accounts, unlisted=explainer.unlisted())
     assumed, network = reading(asked.linked), network_of(sides[1][0], sp.memory_gb)
     listed = (event for each in explainers for key in each.keys for event in key)
     return Models(
@@ -126,7 +131,7 @@ def _translated(name: str, asked: Asked, explain: bool) -> Models:
         Translated(knowledge_base(for_maxent[0]), (*assumed, NO_INDEPENDENCE)),
         Translated(network, (*assumed, INDEPENDENCE)),
         derived=True,
-        habits=HABITS | {"maxent": UNTOLD},
+        habits=HABITS | {"maxent": UNTOLD} | (_FEWEST if asked.linked.occasions else {}),
         graph=reading_graph(asked.linked, listed, ask, asked.seen) if explain else None,
     )
 

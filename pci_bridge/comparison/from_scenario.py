@@ -109,9 +109,9 @@ def _accounts(models: Models, posed: Posed, explainer: Explainer) -> list[Accoun
 
     maxent = events(posed.maxent, models.knowledge.model.signature if models.knowledge else None)
     prior = models.network.model.distribution if models.network else None
-    return list(
-        map(Account, explanations, maxent, events(posed.bayes, prior.signature if prior else None))
-    )
+    bayes = events(posed.bayes, prior.signature if prior else None)
+    written = [Account(each, None, None) for each in explainer.written()]
+    return [*map(Account, explanations, maxent, bayes), *written]
 
 
 def _read(

@@ -41,9 +41,10 @@ def _answer(models: Models, posed: Posed, maxent: MaximumEntropy, effort: Effort
     if models.corpus and posed.sp:
         sp = models.corpus.model
         figures |= sp.figures(posed.sp, posed.sample)
-        slot, diagrams = sp.slot(posed.sp), sp.diagrams(posed.sp)
+        slot = sp.slot(posed.sp)
+        diagrams = sp.diagrams(posed.sp, possible=bool(figures["bayes"].value))
         if twice := bool((found := sp.explained(posed.sp.given)) and found.overlaps):
-            habits["sp_message"] = TWICE
+            habits["sp_message"] = ", and ".join(filter(None, [habits.get("sp_message"), TWICE]))
     if bounds and models.smoothed:
         figures["maxent"], bounds = _widened(figures, bounds)
     elif bounds and not posed.sample:
@@ -52,7 +53,7 @@ def _answer(models: Models, posed: Posed, maxent: MaximumEntropy, effort: Effort
     weighs = posed.accounts and figures["maxent"].value is not None
     fitted = maxent.given(posed.maxent.antecedent) if weighs and posed.maxent else None
     explanations = _weighed(posed.accounts, {"maxent": fitted, "bayes": posterior})
-    reason = Gaps(figures, explanations, slot, habits).reason()
+    reason = Gaps(figures, explanations, posed.unlisted, slot, habits, twice).reason()
     return Answer(posed.shown, figures, bounds, diagrams, explanations, reason)
 
 

@@ -44,6 +44,8 @@ class Posed:
     nearest: Figure | None = None
     sample: str = ""
     accounts: Sequence[Account] = ()
+    unlisted: Sequence[Explanation] | None = None
+    """The alignments that name no cause and are not among the accounts, if they are known."""
 
 
 @frozen

@@ -16,6 +16,7 @@ from sp_reasoner.views.cells import number
 _NAMES = METHODS | {"maxent": "maximum entropy"}
 _WORTH_A_SENTENCE = 0.005
 _NEARLY_ALL = 0.95
+_LARGE_PART = 1 / 3
 
 
 class _Kind(NamedTuple):
@@ -41,12 +42,17 @@ def percent(share: float) -> str:
 
 @frozen
 class Gaps:
-    """`habits` says of a method, in a clause, what sets it apart on this question."""
+    """`habits` says of a method, in a clause, what sets it apart on this question.
+
+    `unlisted` has all the other alignments that name no cause, if they are known.
+    """
 
     figures: Mapping[str, Figure]
     explanations: Sequence[Explanation]
+    unlisted: Sequence[Explanation] | None
     slot: Slot | None
     habits: Mapping[str, str]
+    counts_twice: bool
 
     def reason(self) -> str:
         """The widest gap from Bayes, or from the next best; and any that the paper's SP hides."""
@@ -87,33 +93,43 @@ class Gaps:
             return abs(one - other)
 
         kind = min(self._kinds(values), key=gap_without, default=None)
-        if kind and gap_without(kind) < 2 / 3 * abs(first - second):
+        if kind and gap_without(kind) < (1 - _LARGE_PART) * abs(first - second):
             return _contrast(methods, kind.weights, kind.words, kind.whole)
         habits = ", and ".join(f"{_NAMES[m]} {self.habits[m]}" for m in methods if m in self.habits)
-        weighed = [each for each in self.explanations if each.weights.keys() >= values.keys()]
-        if not weighed or (habits and not weighed[0].starts):  # rows would repeat the figures
-            return habits or "their models differ"
 
-        def part_of_gap(each: Explanation) -> tuple[bool, float]:
+        def part_of_gap(each: Explanation) -> float:
+            """What one method gives to an explanation that does not infer, it takes from these."""
             part = (each.weights[methods[0]] - each.weights[methods[1]]) / (first - second)
-            return each.infers and part > 0, abs(part)
+            return part if each.infers else -part
 
-        most = max(weighed, key=part_of_gap)
+        large = [e for e in self._weighed(methods) if e.starts and part_of_gap(e) > _LARGE_PART]
+        if not large:
+            return habits or "their models differ"
+        most = max(large, key=lambda each: (each.infers, part_of_gap(each)))
+        if methods[0] in ("sp", "sp_specific") and most.weights["sp"] == 0:
+            puts = f"{_NAMES[methods[1]]} puts {percent(most.weights[methods[1]])} of its weight"
+            return f"{puts} on {str(most)!r}, which SP does not form"
         contrast = _contrast(methods, [most.weights[m] for m in methods], repr(str(most)))
         return f"{contrast}, as {habits}" if habits else contrast
+
+    def _weighed(self, methods: Sequence[str]) -> list[Explanation]:
+        return [each for each in self.explanations if each.weights.keys() >= {*methods}]
 
     def _kinds(self, values: Mapping[str, float]) -> Iterator[_Kind]:
         methods = list(values)
         if self.slot and methods[0] in self.slot.empty:
             empty = [self.slot.empty.get(method, 0) for method in methods]
             yield _Kind(f"explanations that leave the slot {self.slot.name!r} empty", empty, [0, 0])
-        weighed = [each for each in self.explanations if each.weights.keys() >= values.keys()]
+        weighed = self._weighed(methods)
         whole = min(_sums(weighed, methods)[0]) > 1 - _WORTH_A_SENTENCE
-        if uncaused := [each for each in weighed if each.uncaused]:
-            words = f"alignments that name no cause of {uncaused[0].uncaused[0]!r}"
-            yield _Kind(words, *_sums(uncaused, methods), whole)
-        fewest = max(1, min((len(each.starts) for each in weighed), default=1))
-        if several := [each for each in weighed if len(each.starts) > fewest]:
+        if uncaused := [each for each in (*weighed, *(self.unlisted or ())) if each.uncaused]:
+            symbol = uncaused[0].uncaused[0]
+            such_as = "a symbol such as " * any(symbol not in each.uncaused for each in uncaused)
+            words = f"alignments that name no cause of {such_as}{symbol!r}"
+            yield _Kind(words, *_sums(uncaused, methods), whole or self.unlisted is not None)
+        fewest = min((len(each.starts) for each in weighed if each.starts), default=1)
+        several = [each for each in weighed if len(each.starts) > fewest]
+        if several and (whole or methods[0] == "sp_message"):  # or both sums would be partial
             weights, inferring = _sums(several, methods)
             simple = [each for each in weighed if len(each.starts) <= fewest]
             if not whole and self._are_all_that_sp_message_forms(simple):
@@ -121,13 +137,14 @@ class Gaps:
                 weights, whole = [1 - each for each in weights], True
                 inferring = [values[m] - each for m, each in zip(methods, inferring, strict=True)]
             count = "two causes at once" if fewest == 1 else f"over {fewest} causes at once"
-            words = f"{count}, such as {' with '.join(map(repr, several[0].starts))}"
+            example = max(several, key=lambda each: each.infers)
+            words = f"{count}, such as {' with '.join(map(repr, example.starts))}"
             yield _Kind(words, weights, inferring, whole)
 
     def _are_all_that_sp_message_forms(self, explanations: Sequence[Explanation]) -> bool:
         """Where nothing counts twice, it forms every explanation that has the fewest starts."""
         formed = fsum(each.weights.get("sp_message", 0) for each in explanations)
-        return isclose(formed, 1) and "sp_message" not in self.habits
+        return isclose(formed, 1) and not self.counts_twice
 
 
 def _sums(

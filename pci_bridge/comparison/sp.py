@@ -1,7 +1,7 @@
 """SP's side of a comparison: its searches, its three figures and its alignments."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from math import fsum
 
 from attrs import define, evolve, field
@@ -109,8 +109,11 @@ class Sp:
             empty["sp_specific"] = fsum(each.specific or 0 for each in silent)
         return Slot(share["slot"], empty)
 
-    def diagrams(self, wording: Wording) -> list[Diagram]:
-        """First the best alignment that bears on the question, and then the best of the others."""
+    def diagrams(self, wording: Wording, possible: bool) -> list[Diagram]:
+        """First the best alignment that bears on the question, and then the best of the others.
+
+        What is asked may be `possible` only through a second cause, which no alignment supposes.
+        """
         searches = (self.search(wording.given, coding) for coding in ("sp61", "message"))
         ranked = [
             (rank, each, found)
@@ -123,19 +126,21 @@ class Sp:
         slots = self._slots_of(wording.ask)
         inferring = (own for own in ranked if wording.ask in own[1].projection)
         filling = (own for own in ranked if slots.intersection(_filled(own[1])))
-        chosen = next(inferring, None) or self._supposing(wording) or next(filling, ranked[0])
+        supposed = self._supposing(wording, possible and bool(self.corpus.occasions))
+        chosen = next(chain(inferring, supposed, filling), ranked[0])
         others = [own for own in ranked if own[2] is chosen[2] and own is not chosen]
         if len(chosen[1].alignment.rows) > LONGEST:
             return []
         return [_diagram(*own, wording, own is chosen) for own in (chosen, *others[: _DRAWN - 1])]
 
-    def _supposing(self, wording: Wording) -> tuple[int, Ranked, Alignments] | None:
+    def _supposing(
+        self, wording: Wording, anyway: bool
+    ) -> Iterator[tuple[int, Ranked, Alignments]]:
         """What is asked may be a detail that is too improbable to be drawn unasked."""
         found = self.explained(wording.given)
-        if found and found.symbols.get(wording.ask):
-            both = self.explained((*wording.given, wording.ask))
-            return (1, both.alignments[0], both) if both else None
-        return None
+        is_possible = found and (anyway or found.symbols.get(wording.ask))
+        if is_possible and (both := self.explained((*wording.given, wording.ask))):
+            yield 1, both.alignments[0], both
 
     def _slots_of(self, symbol: str) -> set[str]:
         holders = (self.corpus.patterns[at] for at in self.corpus.holding.get(symbol, ()))

@@ -9,10 +9,10 @@ from pci_bridge.api.bayes import infer
 from pci_bridge.api.compare import compare
 from pci_bridge.api.convert import convert
 from pci_bridge.api.maxent import fit
-from pci_bridge.api.patterns import as_knowledge, as_network
+from pci_bridge.api.patterns import as_knowledge, as_network, why_consistent
 from pci_bridge.comparison.translation import corpus as translation
 from pci_bridge.comparison.translation import linked
-from sp_reasoner.base.errors import Inconsistent
+from sp_reasoner.base.errors import Inconsistent, InputError, TooLarge
 from sp_reasoner.corpus import Corpus
 from tests.oracles import listing
 from tests.oracles.worlds import diamonds, every_world, most_entropic, probability
@@ -233,3 +233,36 @@ def test_a_saved_knowledge_base_has_its_counts_and_can_be_edited(tmp_path):
 def test_too_few_occasions_are_refused(spr, occasions):
     outcome = spr("compare", "explaining-away", "--ask", "alarm", "--occasions", occasions)
     assert (outcome.exit_code, "occasions" in outcome.stderr) == (2, True)
+
+
+def test_a_file_of_very_many_symbols_is_asked_with_a_query_or_saved(monkeypatch, tmp_path):
+    corpus = Corpus({"virus fever": 90, "fever sweat": 80, "sport sweat": 20})
+    monkeypatch.setattr(translation, "MOST_SYMBOLS", 4)
+    assert fit(corpus).probability("virus | sweat") == pytest.approx(0.8)
+    monkeypatch.setattr(translation, "MOST_SYMBOLS", 3)
+    for translate in as_knowledge, as_network:
+        with pytest.raises(TooLarge, match="all 4 symbols"):
+            translate(corpus)
+        with pytest.raises(InputError, match="did you mean 'virus'"):
+            translate(corpus, ["viros | sweat"])
+    convert(corpus, saved := tmp_path / "saved.rcl")
+    for each in saved, as_knowledge(corpus, ["virus | sweat"]).model:
+        assert fit(each).probability("virus | sweat") == pytest.approx(0.8)
+
+
+def test_a_pattern_file_is_consistent_if_it_can_be_read():
+    assert "cannot clash" in why_consistent("explaining-away", occasions=5000)[-1]
+    assert why_consistent("misanthrope") == ()
+    with pytest.raises(InputError, match="starts more often"):
+        why_consistent("explaining-away", occasions=5)
+    with pytest.raises(InputError, match="cycle"):
+        why_consistent(Corpus({"a b": 1, "b a": 1}))
+
+
+def test_a_chain_of_only_causes_needs_no_variables_for_its_explanations():
+    links = {f"{c}{n} x {c}{n + 1}": 100 - n for c in "ab" for n in range(40)}
+    corpus = Corpus(links | {"a40 sign": 5, "b40 sign": 15})
+    result = compare(corpus, "a0", "sign")
+    assert len(result.scenarios[0].conditionals) < 15
+    weights = [each.weights["bayes"] for each in result.answers[0].explanations]
+    assert sorted(filter(None, weights)) == pytest.approx([0.25, 0.75])

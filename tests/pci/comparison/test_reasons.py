@@ -10,6 +10,7 @@ from pci_bridge.api.compare import compare, sweep
 from pci_bridge.api.convert import convert
 from pci_bridge.api.knowledge import parse_knowledge
 from pci_bridge.comparison.figures import METHODS
+from pci_bridge.comparison.reasons import percent
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.corpus import Corpus
 from tests.oracles import listing
@@ -154,3 +155,47 @@ def test_conditionals_that_draw_no_network_leave_bayes_the_same_model():
     assert "draw no network" in str(result)
     with pytest.raises(InputError, match="relational"):
         compare("misanthrope", "likes(a,b)")
+
+
+@pytest.mark.parametrize(("asked", "given"), [("yes", "bird"), ("yes", "robin"), ("no", "yes")])
+def test_wolffs_weights_add_up_to_his_figure_where_a_default_decides(asked, given):
+    corpus = Corpus(
+        {
+            "bird flies yes #flies colour #colour #bird": 100,
+            "bird penguin flies no #flies #penguin #bird": 10,
+            "bird robin colour red #colour #robin #bird": 30,
+        }
+    )
+    [answer] = compare(corpus, asked, given).answers
+    for method in METHODS:
+        weights = [each.weights[method] for each in answer.explanations if each.infers]
+        assert sum(weights) == pytest.approx(answer[method]), method
+
+
+def test_many_slight_alignments_that_name_no_cause_are_summed():
+    causes = {f"{'virus' if n % 2 else 'germ'} x y z{n} f{n}": 10 for n in range(40)}
+    corpus = Corpus(causes | {f"f{n} sweat": 10 for n in range(40)})
+    [answer] = compare(corpus, "virus", "sweat").answers
+    share = percent(1 - 2 * answer["sp"])
+    assert f"SP puts {share} of its weight on alignments that name no cause of a" in answer.reason
+
+
+@pytest.mark.parametrize(
+    ("patterns", "asked", "given", "words"),
+    [
+        ({"a b": 80, "b c": 5}, "c", "a", "as SP specific drops any alignment that another"),
+        (
+            {"k0 a #a #k0": 90, "k0 k1 a x #a #k1 #k0": 50, "k1 k2 b y #b #k2 #k1": 30},
+            "k2",
+            "k0",
+            "which SP does not form",
+        ),
+    ],
+)
+def test_the_sentence_blames_the_habit_that_is_at_work(patterns, asked, given, words):
+    assert words in compare(Corpus(patterns), asked, given).answers[0].reason
+
+
+def test_a_second_cause_is_drawn_where_only_it_bears_on_the_question():
+    [answer] = compare("explaining-away", "burglary", [CALL, RADIO], occasions=1e5).answers
+    assert {"burglary", "earthquake"} <= set(answer.diagrams[0].symbols)
