@@ -21,7 +21,7 @@ from pci_bridge.learning.preparation import describe_gaps, identifiers
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.limits import MEMORY_GB
 
-_REPRICED = (
+REPRICED = (
     "The model's probabilities are adjusted to predict {}, so they are not the table's "
     "frequencies. The rows, shares and bits that are listed are counted."
 )
@@ -64,7 +64,7 @@ def learn_patterns(
     at = None if target is None else cases.index(target)
     learnt = learn(cases, at, seed, memory_gb)
     target = None if at is None else cases.names[at]
-    notes += [*learnt.notes, *_joins(learnt.mixture), *([_REPRICED.format(target)] * bool(target))]
+    notes += [*learnt.notes, *_joins(learnt.mixture), *([REPRICED.format(target)] * bool(target))]
     return LearntPatterns(
         PurePath(cases.source).name,
         target,

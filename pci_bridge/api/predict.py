@@ -1,5 +1,6 @@
 """Predict a column of new rows from learnt patterns."""
 
+import re
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TypeAlias
 
 from pci_bridge.api.bayes import load_network
 from pci_bridge.api.knowledge import load_knowledge
-from pci_bridge.api.learn_patterns import learn_patterns
+from pci_bridge.api.learn_patterns import REPRICED, learn_patterns
 from pci_bridge.api.tables import read_rows
 from pci_bridge.api.training import Rows
 from pci_bridge.bayes.binning import BINS
@@ -50,8 +51,10 @@ def predict(
     >>> [(row["class"], row["unseen"]) for row in predict(table, [{"sky": "grey"}], "rain")]
     [('yes', {})]
     """
+    learnt_for = None
     if isinstance(model, str | PathLike):
-        model = _saved(locate(model, "tables"), memory_gb)
+        model = _saved(path := locate(model, "tables"), memory_gb)
+        learnt_for = None if model is path else _learnt_for(path)
     if not isinstance(model, Learnt):
         model = learn_patterns(
             model,
@@ -68,11 +71,14 @@ def predict(
         problem = "--ignore, --bins, --weights, --gap-is-value and --seed are for learning"
         raise InputError(problem, "this model is learnt, so give them to spr learn patterns")
     if isinstance(model, LearntPatterns):
-        mixture, notes = model.mixture, model.notes
+        mixture, notes, learnt_for = model.mixture, model.notes, model.target
     else:
         mixture, notes = saved_mixture(model, memory_gb), ()
     at = mixture.index(target)
-    optional = [mixture.columns[at].name]
+    optional = [name := mixture.columns[at].name]
+    if learnt_for in {each.name for each in mixture.columns} - {name}:
+        said = f"The model was adjusted to predict {learnt_for}, so it may misjudge {name}."
+        notes = (*notes, f"{said} Learn it again with {name} as the target, or with none.")
     if isinstance(rows, str | PathLike):
         rows = locate(rows, "tables")
     elif not isinstance(rows, DataTable):
@@ -84,6 +90,12 @@ def predict(
         return read_rows(rows, mixture.columns, encoding=encoding, optional=optional)
 
     return Predictions(mixture, at, chunks, explain, (*notes, *describe_gaps_in_rows(mixture, at)))
+
+
+def _learnt_for(path: Path) -> str | None:
+    """The target that the comment of a saved model names."""
+    sentence = "(.+)".join(map(re.escape, REPRICED.split("{}")))
+    return found[1] if (found := re.search(sentence, read_text(path).content)) else None
 
 
 def _saved(path: Path, memory_gb: float) -> Learnt | Path:

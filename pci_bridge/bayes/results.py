@@ -1,5 +1,6 @@
 """The answers of classical inference."""
 
+import re
 from collections.abc import Mapping, Sequence
 from math import exp, floor, log
 
@@ -114,6 +115,7 @@ def _section(
     model: str, given: Sequence[str], blocks: list[Block], notes: Sequence[str]
 ) -> Section:
     evidence = ", ".join(given) if len(given) <= 12 else f"{len(given):,} observations"
+    evidence = re.sub(r"=(?=(?:<|>=)-?\d)", "", evidence)  # the bin <30 would read as =<30
     title = f"{model}, given {evidence}" if given else model
     return Section(title, [*blocks, *(Paragraph(note, "note") for note in notes)])
 

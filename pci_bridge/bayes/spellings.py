@@ -69,6 +69,15 @@ def one_spelling(name: str, cells: Sequence[str]) -> tuple[Sequence[str], list[s
     return [usual.get(each, each) for each in cells] if usual else cells, notes
 
 
+def with_initials(codes: dict[str | Decimal, int]) -> dict[str | Decimal, int]:
+    """The codes of folded values, in which `y` and `yes` stand for each other if that is clear."""
+    for initials in _INITIALS:
+        if codes.keys() <= {"?", *initials, *initials.values()}:
+            twins = initials | {word: initial for initial, word in initials.items()}
+            return {one: codes[other] for one, other in twins.items() if other in codes} | codes
+    return codes
+
+
 def _is_one_value(spellings: Collection[str]) -> bool:
     """Numbers are, and words that are written in the usual ways. A code of two letters is not."""
     spellings = set(map(_evened, spellings))

@@ -141,7 +141,7 @@ def _check(cells: Cells, attribute: Attribute) -> None:
     states = set(attribute.states)
     for value in dict.fromkeys(cells.values):
         fits = value in states if states else not attribute.numeric or is_number(value)
-        if not fits and value not in ("", MISSING):
+        if not fits and value not in ("", MISSING, "NaN" if attribute.numeric else ""):
             hint = did_you_mean(value, states, "correct it, or change the @attribute line")
             place = cells.place(cells.values.index(value))
             raise InputError(f"{attribute.name!r} cannot be {value[:40]!r}", hint, place)

@@ -18,9 +18,16 @@ GAP = r"NA|N/A|n/a|NaN|nan|NULL|null|<NA>|NaT|\\N"
 _ERROR = r"#N/A|#[A-ZÀ-Ý/0_]+[!?]|#[¡¿][A-Z/0]+[!?]|#NV|#{3,}|Err:\d+"
 """What a spreadsheet shows for a formula that failed."""
 is_gap = re.compile(rf"|\?|{GAP}|{_ERROR}").fullmatch
+is_gap_code = re.compile(r"-9{3,5}(?:[.,]0+)?").fullmatch
+"""What surveys and instruments write for no measurement."""
+FAR_BELOW = -100
+"""Such a code is a number too, in a column that reaches down to this."""
 _NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null"}
 _NO_MEASUREMENT = {"none", "missing", "unknown", "n.a.", "nil", ".", "-", "--", "–", "—"}
 _UNITS = "$€£¥₹%"
+_BY_POINT = {*"$£¥₹"}
+_DECIMAL = re.compile(r"[-+]?(?:\d+([.,])(?:\d\d?|\d{4,})|0([.,])\d+)")
+"""A number whose mark cannot part thousands."""
 
 _POINT = re.compile(r"[-+]?[1-9]\d{0,2}(?:[, ']\d{3})+(?:\.\d+)?")
 _COMMA = re.compile(r"[-+]?(?:\d*|[1-9]\d{0,2}(?:[. ']\d{3})+)(?:,\d+)?(?:[eE][-+]?\d+)?")
@@ -39,8 +46,34 @@ class Cells:
     states: Sequence[str] = ()
     notes: Sequence[str] = ()
 
+    def without(self, rows: Collection[int]) -> "Cells":
+        kept = [row for row in range(len(self.values)) if row not in rows]
+        values = [self.values[row] for row in kept]
+        return evolve(self, values=values, place=lambda row: self.place(kept[row]))
 
-def plain(cells: Cells, decimal_commas: bool = False) -> Cells:
+
+@frozen
+class Style:
+    """Whether a file may be from a place where 1.500 means 1500, and whether that is settled."""
+
+    decimal_commas: bool = False
+    settled: bool = False
+
+    @classmethod
+    def of(cls, delimiter: str, cells: Collection[str]) -> "Style":
+        """The separator suggests a decimal mark, which numbers of one reading may confirm."""
+        marks = {found[1] or found[2] for found in map(_DECIMAL.fullmatch, cells) if found}
+        return cls(delimiter == ";", marks == {"," if delimiter == ";" else "."})
+
+    def in_unit(self, unit: str) -> "Style":
+        """These currencies are written with a decimal point."""
+        return evolve(self, settled=True) if unit in _BY_POINT and not self.decimal_commas else self
+
+
+_UNKNOWN_STYLE = Style()
+
+
+def plain(cells: Cells, style: Style = _UNKNOWN_STYLE) -> Cells:
     """The column with its gaps empty, its numbers in one style, and one spelling for each value."""
     distinct = dict.fromkeys(cells.values)
     bare = {each: each.removesuffix(QUOTED) for each in distinct if not is_gap(each)}
@@ -48,13 +81,16 @@ def plain(cells: Cells, decimal_commas: bool = False) -> Cells:
     measured = [each for each in written if each.lower() not in _NO_MEASUREMENT]
     if len(measured) > FEW_VALUES or not all(map(str.isdecimal, measured)):
         written = measured
-    read, notes = read_numbers(cells, written, decimal_commas) or bare, []
+    read, notes = read_numbers(cells, written, style) or bare, []
     if read is bare and len(written) > FEW_VALUES and not names_probabilities(cells.name):
         unit, amounts = without_unit(written)
         shorn = evolve(cells, values=[amounts.get(each, "") for each in cells.values if unit])
-        if numbers := read_numbers(shorn, [*amounts.values()], decimal_commas):
+        if numbers := read_numbers(shorn, [*amounts.values()], style.in_unit(unit)):
             read = {each: numbers[amounts[each]] for each in amounts}
             notes.append(f"{cells.name} is read as numbers, without the {unit}.")
+    if read is not bare and len(read) > FEW_VALUES and (codes := set(filter(is_gap_code, read))):
+        others = {each: read[each] for each in read if each not in codes}
+        read = others if min(map(float, others.values()), default=FAR_BELOW) > FAR_BELOW else read
     if gaps := [each for each in distinct if each not in read and each not in ("", MISSING)]:
         listed = ", ".join(repr(each.removesuffix(QUOTED)) for each in gaps)
         line = cells.place(cells.values.index(gaps[0])).line
@@ -87,13 +123,9 @@ def is_no_number(text: str) -> bool:
     return text.removesuffix(QUOTED).lower() in _NO_NUMBER | _NO_MEASUREMENT
 
 
-def read_numbers(
-    cells: Cells, written: Collection[str], decimal_commas: bool
-) -> dict[str, str] | None:
-    """The plain form of each value, if all are numbers in one style.
-
-    `decimal_commas` says that the file may be from a place where 1.500 means 1500.
-    """
+def read_numbers(cells: Cells, written: Collection[str], style: Style) -> dict[str, str] | None:
+    """The plain form of each value, if all are numbers in one style."""
+    decimal_commas = style.decimal_commas
     if as_floats(written) is not None and not (decimal_commas and "." in "".join(written)):
         return {each: each for each in written}
     by_point, by_comma = _read_all(written, _with_point), _read_all(written, _with_comma)
@@ -102,6 +134,8 @@ def read_numbers(
     for each in (each for each in written if by_point[each] != by_comma[each]):
         if names_probabilities(cells.name):
             return by_comma if "," in each else by_point
+        if style.settled:
+            return by_comma if decimal_commas else by_point
         if decimal_commas or ("," in each and not COUNT.fullmatch(cells.name)):
             problem = f"{each!r} in {cells.name!r} may be {by_point[each]} or {by_comma[each]}"
             hint = "write numbers with no thousands separator, and not with three decimals"

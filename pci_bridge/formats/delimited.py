@@ -6,14 +6,14 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import TypeAlias
 
 from attrs import define
 
 from pci_bridge.bayes.variables import require_distinct
-from pci_bridge.formats.cells import GAP, QUOTED, Cells, plain
-from sp_reasoner.base.bins import MISSING
+from pci_bridge.formats.cells import GAP, QUOTED, Cells, Style, plain
+from sp_reasoner.base.bins import MISSING, is_number
 from sp_reasoner.base.errors import InputError, Place
 from sp_reasoner.base.text import Text
 from sp_reasoner.views.spreadsheet import unguarded
@@ -29,7 +29,7 @@ _FIRST_CHARACTERS = 2**20
 _QUOTED_GAP = re.compile(rf'(?<![^\s,;|])"({GAP})"(?![^\s,;|])')
 _SPACED_HEADER = re.compile(r'\s*"[^"\n]*"(?: "[^"\n]*")+ *\n')
 """As R's `write.table` starts a file."""
-_ROW_LABELS = ("Unnamed: 0", "...1")
+_ROW_LABELS = re.compile(r"|Unnamed: 0(?:\.\d+)*|\.\.\.1")
 """What pandas and readr call a first column that had no name."""
 
 
@@ -42,12 +42,13 @@ class Layout:
     header: Row
     names: list[str]
     titled: bool
+    style: Style
     repeats: int = 0  # of the header, in the rows read so far
 
     @classmethod
     def of(cls, text: Text) -> "Layout":
         delimiter = max(_DELIMITERS, key=partial(_evenness, text))
-        if _SPACED_HEADER.match(text.content):
+        if _SPACED_HEADER.match(text.content) or _is_spaced(text, delimiter):
             delimiter = " "
         rows = _first_rows(text, delimiter)
         widths = Counter(_width(cells) for _, cells in rows)
@@ -61,11 +62,12 @@ class Layout:
         if _has_row_names(names, body, quoted='"' in text.content[:2]):
             names = ["", *names]
         names = names[: max(_width(names), min(map(len, [names, *body])))]
-        if names[0] in _ROW_LABELS:
-            names[0] = ""
+        labels = len(list(takewhile(_ROW_LABELS.fullmatch, names)))
+        names[:labels] = [""] * labels
         require_distinct(filter(None, names), "column", Place(text.source, rows[start][0]))
         titled = not all(cells[0].startswith(_COMMENTS) for _, cells in rows[:start])
-        return cls(text.source, delimiter, rows[start], names, titled)
+        style = Style.of(delimiter, set(chain.from_iterable(body)))
+        return cls(text.source, delimiter, rows[start], names, titled, style)
 
     def body(self, contents: Iterable[str], keep_gaps: bool = False) -> Iterator[RowOrFault]:
         """The rows under the header, each with a cell for each name, or else its fault.
@@ -100,6 +102,8 @@ def csv_columns(text: Text) -> tuple[list[Cells], list[str]]:
             raise cells
         lines.append(line)
         rows.append(cells)
+    footer = _footer(lines, rows)
+    rows = rows[:footer]
 
     def place(column: int, row: int) -> Place:
         line = lines[row]
@@ -114,11 +118,13 @@ def csv_columns(text: Text) -> tuple[list[Cells], list[str]]:
     if layout.titled:
         top = layout.header[0]
         notes.append(f"The header is line {top}; what stands above it is skipped as a title.")
+    if footer is not None:
+        notes.append(f"What stands from line {lines[footer]} on is skipped as a footnote.")
     if layout.repeats:
         notes.append(f"Rows that repeat the header are skipped: {layout.repeats:,}.")
     if not columns[0].name and any(columns[0].values):
         notes.append("The first column has no name, and is skipped as the rows' labels.")
-    return [plain(each, decimal_commas=layout.delimiter == ";") for each in named], notes
+    return [plain(each, layout.style) for each in named], notes
 
 
 def _rows(contents: Iterable[str], delimiter: str, source: str) -> Iterator[RowOrFault]:
@@ -178,6 +184,25 @@ def _evenness(text: Text, delimiter: str) -> tuple[int, int]:
     return max(((rows, width) for width, rows in widths.items() if width > 1), default=(0, 0))
 
 
+def _is_spaced(text: Text, delimiter: str) -> bool:
+    """Whether no separator parts the rows, and spaces part them all alike."""
+    if _evenness(text, delimiter)[0]:
+        return False
+    header, *body = [_width(cells) for _, cells in _first_rows(text, " ")] or [0]
+    return header > 1 and len(body) > 1 and set(body) in ({header}, {header + 1})
+
+
+def _footer(lines: Sequence[int], rows: Sequence[Sequence[str]]) -> int | None:
+    """The first of some last rows that each hold just a remark, and follow an empty row."""
+    for at in range(len(rows) - 1, 0, -1):
+        remark, *others = rows[at]
+        if not others or any(others) or " " not in remark:
+            break
+        if lines[at] > lines[at - 1] + 1 and any(rows[at - 1][1:]):
+            return None if any(each[0] == remark for each in rows[:at]) else at
+    return None
+
+
 def _width(cells: Sequence[str]) -> int:
     """The number of cells, up to the last that holds something."""
     return next(at for at in range(len(cells), 0, -1) if cells[at - 1])
@@ -199,11 +224,25 @@ def _is_title(cells: Sequence[str], usual_width: int) -> bool:
 def _named(columns: Sequence[Cells], header: Place) -> list[Cells]:
     """The columns that have names. Empty ones go, and so do row labels as R and pandas write."""
     for at, cells in enumerate(columns):
-        row_labels = at == 0 and len(set(cells.values)) == len(cells.values)
-        if not cells.name and any(cells.values) and not row_labels:
+        leads = not any(each.name for each in islice(columns, at))
+        if not cells.name and any(cells.values) and not (leads and _are_labels(cells.values)):
             hint = "name every column in the first row of the table"
             raise InputError(f"column {at + 1} has no name", hint, header)
     named = [cells for cells in columns if cells.name]
-    if 2 * sum(cells.name in cells.values for cells in named) > len(named):
+    if 2 * sum(map(_starts_with_data, named)) > len(named):
         raise InputError("the first row looks like data", "add a row of column names", header)
     return named
+
+
+def _are_labels(values: Sequence[str]) -> bool:
+    """The numbers of an index may repeat, as they do in frames that pandas has joined."""
+    return len(set(values)) == len(values) or all(map(str.isdecimal, values))
+
+
+def _starts_with_data(cells: Cells) -> bool:
+    """Whether the name recurs below, or is a measurement above others like it."""
+    if "." in cells.name and is_number(cells.name):
+        numbers = [float(each) for each in cells.values if is_number(each)] or [0.0]
+        low, high = min(numbers), max(numbers)
+        return 2 * low - high <= float(cells.name) <= 2 * high - low
+    return cells.name in cells.values

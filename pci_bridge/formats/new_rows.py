@@ -7,15 +7,18 @@ from itertools import chain, islice
 import numpy as np
 from attrs import Factory, define
 
-from pci_bridge.bayes.spellings import folded
+from pci_bridge.bayes.spellings import folded, with_initials
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import Column, positions_of
 from pci_bridge.factors.arrays import Ints
 from pci_bridge.formats.arff import arff_rows, is_arff
 from pci_bridge.formats.cells import (
+    FAR_BELOW,
     QUOTED,
     Cells,
+    Style,
     is_gap,
+    is_gap_code,
     is_no_number,
     looks_numeric,
     read_numbers,
@@ -50,15 +53,11 @@ def parse_rows(
     rows: Iterator[tuple[int, list[str] | InputError]]
     if is_arff(head):
         attributes, weighted = arff_rows(contents, source)
-        names, decimal_commas = [each.name for each in attributes], False
+        names, style = [each.name for each in attributes], Style()
         rows = ((line, cells) for line, cells, _ in weighted)
     else:
         layout = Layout.of(head)
-        names, rows, decimal_commas = (
-            layout.names,
-            layout.body(contents, keep_gaps=True),
-            layout.delimiter == ";",
-        )
+        names, rows, style = layout.names, layout.body(contents, keep_gaps=True), layout.style
     names = _as_in_model(names, columns)
     notes, blank = _matching(names, columns, optional, source), [""] * len(names)
     while batch := list(islice(rows, CHUNK_ROWS)):
@@ -66,9 +65,7 @@ def parse_rows(
         chunk = Chunk(np.full((len(batch), len(columns)), -1), lines, notes=notes)
         chunk.errors = {at: row for at, (_, row) in enumerate(batch) if isinstance(row, InputError)}
         good = (blank if isinstance(row, InputError) else row for _, row in batch)
-        _fill(
-            chunk, zip(names, zip(*good, strict=True), strict=True), columns, source, decimal_commas
-        )
+        _fill(chunk, zip(names, zip(*good, strict=True), strict=True), columns, source, style)
         yield chunk
         notes = ()
 
@@ -83,7 +80,7 @@ def recode(table: DataTable, columns: Sequence[Column], optional: Collection[str
         (name, np.array([*column.states, ""], object)[codes].tolist())
         for name, column, codes in zip(names, table.columns, table.codes.T, strict=True)
     )
-    _fill(chunk, cells, columns, table.source, decimal_commas=False)
+    _fill(chunk, cells, columns, table.source, Style())
     return chunk
 
 
@@ -113,7 +110,7 @@ def _fill(
     cells: Iterable[tuple[str, Sequence[str]]],
     columns: Sequence[Column],
     source: str,
-    decimal_commas: bool,
+    style: Style,
 ) -> None:
     def place(row: int) -> Place:
         return Place(source, chunk.lines[row])
@@ -122,7 +119,7 @@ def _fill(
     for name, values in cells:
         if name not in positions:
             continue
-        code = _codes(Cells(name, values, place), columns[positions[name]], decimal_commas)
+        code = _codes(Cells(name, values, place), columns[positions[name]], style)
         codes = np.fromiter(map(code.__getitem__, values), np.intp, len(values))
         for row in np.flatnonzero(codes == _UNSEEN).tolist():
             chunk.unseen.setdefault(row, []).append((name, values[row].removesuffix(QUOTED)))
@@ -134,19 +131,23 @@ def _fill(
     chunk.codes[list(chunk.errors)] = -1
 
 
-def _codes(cells: Cells, column: Column, decimal_commas: bool) -> dict[str, int]:
+def _codes(cells: Cells, column: Column, style: Style) -> dict[str, int]:
     """The code of each distinct cell."""
     states, cuts = positions_of(column.states), cuts_of(column.states)
     keys = [folded(each) for each in states]
     spelt = {key: at for at, key in enumerate(keys)} if len(set(keys)) == len(keys) else {}
+    spelt = spelt and with_initials(spelt)
     distinct, gap = set(cells.values), states.get(MISSING, -1)
     codes = {each: states[each] for each in distinct & states.keys()}
     others = [each for each in distinct - codes.keys() if not is_gap(each)]
-    numbers = _numbers(cells, others, decimal_commas)
+    numbers = _numbers(cells, others, style)
     if cuts:
         bins = np.array([states[each] for each in bin_labels(cuts)])
         found = bins[np.searchsorted(cuts, [*map(float, numbers.values())], side="right")]
         codes.update(zip(numbers, found.tolist(), strict=True))
+        codes.update(
+            dict.fromkeys(filter(is_gap_code, numbers if cuts[0] > FAR_BELOW else ()), _UNSEEN)
+        )
     for each in distinct - codes.keys():
         if is_gap(each) or (cuts and is_no_number(each)):
             codes[each] = gap
@@ -156,18 +157,19 @@ def _codes(cells: Cells, column: Column, decimal_commas: bool) -> dict[str, int]
     return codes
 
 
-def _numbers(cells: Cells, distinct: Sequence[str], decimal_commas: bool) -> dict[str, str]:
+def _numbers(cells: Cells, distinct: Sequence[str], style: Style) -> dict[str, str]:
     """The cells that are numbers: in the column's one style, or else each in its only one."""
 
     def read(texts: Sequence[str]) -> dict[str, str]:
         try:
-            return read_numbers(Cells(cells.name, texts, cells.place), texts, decimal_commas) or {}
+            return read_numbers(Cells(cells.name, texts, cells.place), texts, style) or {}
         except InputError:
             return {}
 
     if found := read(distinct):
         return found
     amounts = {each: without_unit([each])[1].get(each, each) for each in distinct}
+    style = style.in_unit(without_unit([k for k, v in amounts.items() if looks_numeric(v)])[0])
     written = list(filter(looks_numeric, amounts.values()))
     found = read(written) or {
         text: plain for each in written for text, plain in read([each]).items()

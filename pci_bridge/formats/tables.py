@@ -1,19 +1,20 @@
 """Reads a table from CSV or ARFF."""
 
-from collections.abc import Sequence
-from math import isclose
-
 from attrs import evolve
 
 from pci_bridge.bayes.table import DataTable, encode
 from pci_bridge.formats.arff import arff_columns, is_arff
-from pci_bridge.formats.cells import Cells, amount
 from pci_bridge.formats.delimited import csv_columns
-from pci_bridge.formats.weights import NO_WEIGHTS, evident_weights, named_weights, read_weights
+from pci_bridge.formats.totals import total_rows
+from pci_bridge.formats.weights import (
+    NO_WEIGHTS,
+    evident_weights,
+    named_weights,
+    read_weights,
+    unread_counts,
+)
 from sp_reasoner.base.limits import MEMORY_GB, require_memory
 from sp_reasoner.base.text import Text
-
-_TOTALS = {"total", "totals", "grand total", "sum"}
 
 
 def parse_table(
@@ -29,11 +30,14 @@ def parse_table(
         cells = sum(map(text.content.count, ",;\t|\n"))
         require_memory(24 * cells, memory_gb, "the table")
         columns, notes = csv_columns(text)
-        if _ends_in_totals(columns):
-            line = columns[0].place(len(columns[0].values) - 1).line
-            notes.append(f"Line {line} is skipped as a row of totals.")
-            columns = [evolve(each, values=each.values[:-1]) for each in columns]
+        if totals := total_rows(columns):
+            line, others = columns[0].place(totals[0]).line, len(totals) - 1
+            more = f", and {others:,} more likewise" * bool(others)
+            notes.append(f"Line {line} is skipped as a row of totals{more}.")
+            columns = [each.without(set(totals)) for each in columns]
         weighing = evident_weights(columns, target) if weights is None else None
+        if weights is None and not weighing:
+            notes += unread_counts(columns, target)
     if weights is not None:
         weighing = named_weights(columns, weights)
     variables = [each for each in columns if each is not weighing]
@@ -48,16 +52,3 @@ def parse_table(
         weight_column=name,
         nominal=frozenset(each.name for each in variables if each.states),
     )
-
-
-def _ends_in_totals(columns: Sequence[Cells]) -> bool:
-    """The last row says `Total`, and then holds either nothing or some column's sum."""
-
-    def adds_up(values: Sequence[str]) -> bool:
-        *parts, total = (amount(each) or 0 for each in values)
-        return total > 0 and isclose(sum(parts), total, rel_tol=0.005)
-
-    first, *others = (each.values for each in columns)
-    if first[-1].lower().rstrip(":") not in _TOTALS or len(first) < 3 or not others:
-        return False
-    return not any(each[-1] for each in others) or any(map(adds_up, others))

@@ -18,6 +18,7 @@ NO_WEIGHTS = "none"
 ALWAYS_WEIGHTS = "row weight"
 _PERHAPS = re.compile(
     r"n|0|weights?|wt|size|cases|total|num|number|tally|cnt|occurrences|percent(?:age)?|pct|%|share"
+    r"|prop|len|nrow"
     r"|(?:.*[ _.])?(?:counts?|freq|frequency)(?:[ _.(].*)?|n[_.].*",
     re.IGNORECASE,
 )
@@ -42,6 +43,9 @@ def evident_weights(columns: Sequence[Cells], target: str | None) -> Cells | Non
     if stated := [each for each in candidates if each.name == ALWAYS_WEIGHTS]:
         return stated[0]
     verdicts = [(each, _weighs(each, columns)) for each in candidates]
+    if all(verdict is False for _, verdict in verdicts):
+        named_n = (each for each in candidates if each.name in ("n", "N"))
+        verdicts = [(each, None) for each in named_n if _may_count(each, columns)]
     if len(suspects := [each for each, verdict in verdicts if verdict is not False]) > 1:
         problem = f"both {suspects[0].name!r} and {suspects[1].name!r} could weigh the rows"
         hint = f"choose one with --weights, or give --weights {NO_WEIGHTS}"
@@ -52,10 +56,32 @@ def evident_weights(columns: Sequence[Cells], target: str | None) -> Cells | Non
             read_weights(cells)  # a bad cell is the likelier fault
             total = sum(amount(each) or 0 for each in cells.values)
             problem = f"the column {cells.name!r} sums to {total:g}, so it may be a variable"
-        name = cells.name if cells.name.isalnum() else f'"{cells.name}"'
-        hint = f"give --weights {name} for weights, or --weights {NO_WEIGHTS} for a variable"
+        hint = f"give {_option(cells)} for weights, or --weights {NO_WEIGHTS} for a variable"
         raise InputError(problem, hint, cells.place(0))
     return suspects[0] if suspects else None
+
+
+def unread_counts(columns: Sequence[Cells], target: str | None) -> list[str]:
+    """A sentence on a last column that has the shape of counts, but no name that says so."""
+    *others, last = columns
+    if not others or last.name == target or not _may_count(last, columns):
+        return []
+    said = f"The column {last.name!r} is a variable."
+    return [f"{said} If it counts the rows, give {_option(last)}."]
+
+
+def _may_count(cells: Cells, columns: Sequence[Cells]) -> bool:
+    """Whether it holds whole numbers, other than truth values, beside a tally."""
+    distinct = set(cells.values)
+    return (
+        all(map(str.isdecimal, distinct))
+        and not distinct <= {"0", "1"}
+        and _is_tally(cells, columns)
+    )
+
+
+def _option(cells: Cells) -> str:
+    return "--weights " + (cells.name if cells.name.isalnum() else f'"{cells.name}"')
 
 
 def _weighs(cells: Cells, columns: Sequence[Cells]) -> bool | None:
@@ -71,7 +97,7 @@ def _weighs(cells: Cells, columns: Sequence[Cells]) -> bool | None:
     has_shares, sums_to_1 = any(0 < each < 1 for each in numbers), not first_bad_row(row)
     if PROBABILITY.fullmatch(name) or (has_shares and names_probabilities(name)):
         return sums_to_1 or None
-    if has_shares and sums_to_1 and isclose(row.sum(), 1, abs_tol=1e-6):
+    if has_shares and sums_to_1 and (isclose(row.sum(), 1, abs_tol=1e-6) or name == "prop"):
         return bool(COUNT.fullmatch(name)) or _is_tally(cells, columns)
     ends_a_tally = bool(is_named) and cells is columns[-1] and _is_tally(cells, columns)
     if COUNT.fullmatch(name):

@@ -1,5 +1,6 @@
 """What is done to a table before any method sees it, so that all of them see the same cases."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,10 @@ from pci_bridge.factors.arrays import Ints
 from sp_reasoner.base.errors import InputError
 
 _FEWEST_IDENTIFIERS = 20
+_ID = re.compile(
+    r"(?i:(?:.*[\W_])?id|id[\W_].*|idx|index|no\.?|nr\.?|#|row(?:[\W_]?(?:id|no|number|names?))?)"
+    r"|.*[a-z](?:Id|ID)"
+)
 
 
 @frozen
@@ -55,9 +60,12 @@ def describe_gaps(table: DataTable) -> list[str]:
 def identifiers(table: DataTable, target: str | None = None) -> list[str]:
     """The columns that name the rows: many values, which on average occur less than twice.
 
-    Numbers are measurements, and are binned instead.
+    Numbers are measurements, and are binned instead, unless they are whole and called an ID.
     """
-    table = fit_binning(table, keep=[target or ""]).apply(table)
+    ids = [
+        c.name for c in table.columns if _ID.fullmatch(c.name) and all(map(str.isdecimal, c.states))
+    ]
+    table = fit_binning(table, keep=[target or "", *ids]).apply(table)
 
     def names_rows(codes: Ints) -> bool:
         known = codes >= 0

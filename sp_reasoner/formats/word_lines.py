@@ -14,6 +14,7 @@ _EITHER = "use --format counts if such numbers are counts, or --format entries i
 TITLES = "name the columns in a first line, calling the entries word and their counts count"
 
 _STRAY_COUNT = re.compile(r"[,;](?<=[^\W\d][,;])[0-9]+$", re.MULTILINE)
+_ENDS_IN_SHARE = re.compile(r"\s[0-9.,]+ ?%\s*$")
 _SPACED_THOUSANDS = re.compile(r" [1-9][0-9]{0,2} [0-9]{3} *$", re.MULTILINE)
 
 
@@ -57,6 +58,34 @@ def split_counts(lines: Sequence[str]) -> Columns:
     return Columns(entries, counts)
 
 
+def leading_counts(lines: Lines, is_settled: bool) -> Columns | None:
+    """The columns of a list in which each line starts with a number, as `uniq -c` writes it."""
+    if len(lines.texts) < 2 or not all(map(_starts_with_number, lines.texts)):
+        return None
+    counts, entries = zip(*(line.strip().split(None, 1) for line in lines.texts), strict=True)
+    if is_settled and all(split_counts(lines.texts).counts):
+        return None
+    return counts_first(lines, Columns(entries, counts), is_settled)
+
+
+def counts_first(lines: Lines, columns: Columns, is_settled: bool) -> Columns:
+    """Numbers before single words are counts if they are padded or fall, as ranks do not."""
+    if is_settled:
+        return columns
+    if all(map(str.isdecimal, columns.counts)) and not any(" " in each for each in columns.entries):
+        sizes = [(len(count), count) for count in columns.counts]
+        is_padded = any(line[0] == " " for line in lines.texts)
+        if sizes == sorted(sizes, reverse=True) or (is_padded and not are_ranks(columns.counts)):
+            return columns
+    raise lines.error(0, "every line starts with a number", _EITHER)
+
+
+def are_ranks(numbers: Sequence[str], fewest: int = 2) -> bool:
+    """Whether they run 1, 2, 3 or 0, 1, 2."""
+    first = int(numbers[0] != "0")
+    return len(numbers) >= fewest and all(n == str(at) for at, n in enumerate(numbers, first))
+
+
 def doubt_counts(lines: Lines, columns: Columns, in_tokens: bool) -> Doubt | None:
     """What to say of `split_counts`, unless it is sure. Refuses if another reading is as likely."""
     _refuse_other_columns(lines, columns, in_tokens)
@@ -69,16 +98,22 @@ def doubt_counts(lines: Lines, columns: Columns, in_tokens: bool) -> Doubt | Non
     if are_few or _are_versions(list(compress(*columns))):
         problem = f"'{entry} {count}' may be {entry!r} with the count {count}, or one whole entry"
         raise lines.error(numbered[0], problem, _EITHER)
-    note = f"'{entry} {count}' was read as an entry and its count. If such numbers are part of "
+    doubt = doubt_about(f"{entry} {count}", always=len(numbered) < len(lines.texts))
+    return None if "," in written else doubt
+
+
+def doubt_about(line: str, always: bool) -> Doubt:
+    """Names both readings of a line."""
+    note = f"'{line}' was read as an entry and its count. If such numbers are part of "
     note += "the entries, use --format entries; --format counts confirms this reading."
-    return None if "," in written else Doubt(note, always=len(numbered) < len(lines.texts))
+    return Doubt(note, always)
 
 
 def _refuse_other_columns(lines: Lines, columns: Columns, in_tokens: bool) -> None:
     texts = lines.texts
-    if len(texts) > 1 and all(map(_starts_with_number, texts)):
-        hint = "put each count after its word, or use --format entries to keep the lines whole"
-        raise lines.error(0, "every line starts with a number", hint)
+    if len(texts) > 1 and all(map(_ENDS_IN_SHARE.search, texts)):
+        hint = "delete the % signs if they are counts, or else use --format entries"
+        raise lines.error(0, "every line ends in a percentage", hint)
     if len(texts) > 1 and not in_tokens and all(map(_has_inner_number, texts)):
         problem = "every line has a further column after a number"
         raise lines.error(0, problem, f"{TITLES}; or {_EITHER}")

@@ -5,11 +5,26 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from sp_reasoner.formats.word_lines import NUMBER, TITLES, Columns, Lines, split_counts
+from sp_reasoner.formats.word_lines import (
+    NUMBER,
+    TITLES,
+    Columns,
+    Lines,
+    are_ranks,
+    counts_first,
+    split_counts,
+)
 
 _MIXED = "give this line a count as the others have, or use --format counts"
 _GROUPED = re.compile(r"(?:^|[\s(])[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?\)?$")
-_COUNT_TITLE = re.compile(r"(?i)(?:\w+[ _])?(?:counts?|freqs?|frequency|occurrences)|n")
+_COUNT_TITLE = re.compile(
+    r"(?i)(?:(?:word|token|term|raw|total|corpus|abs\w*|rel\w*|freq\w*)[ _]?)?"
+    r"(?:counts?|freqs?|frequency|occurrences)|n"
+)
+_OTHER_MARKS = re.compile(r".*[^\W\d] ?([|=:]) ?[0-9][0-9.,]*\s*")
+_QUOTED_CELLS = re.compile(r'"[^"]*"(?: (?:"[^"]*"|[^\s"]+))*\s*')
+"""As R's `write.table` writes a line."""
+_FEWEST_RANKS = 5
 _ENTRY_TITLE = re.compile(r"(?i)(?:word|term|token|name|phrase)s?|entry")
 
 
@@ -22,6 +37,8 @@ def table_columns(lines: Lines, is_settled: bool) -> Columns | None:
         rows = list(map(str.split, texts))
     else:
         return None
+    if delimiter == " " and len(rows) > 1 and len(rows[0]) + 1 == len(rows[1]):
+        rows[0] = ["", *rows[0]]  # R writes nothing above the rows' labels
     columns = [each for each in zip_longest(*rows, fillvalue="") if any(each)] or [
         ("",) * len(rows)
     ]
@@ -48,6 +65,11 @@ def _delimiter(lines: list[str]) -> str | None:
         plain = (_GROUPED.sub("", line) for line in lines) if mark == "," else lines
         if 2 * sum(1 for line in plain if parted.search(line)) > len(lines):
             return mark
+    if len(lines) > 1 and all(map(_QUOTED_CELLS.fullmatch, lines)):
+        return " "
+    if len(lines) > 1 and all(map(_OTHER_MARKS.fullmatch, lines)):
+        mark = _OTHER_MARKS.sub(r"\1", lines[0])
+        return mark if len({line.partition(mark)[0] for line in lines}) == len(lines) else None
     return None
 
 
@@ -75,7 +97,8 @@ def _by_title(
     possible = [at for at in numeric if titles[at]]  # row numbers have no title
     counts = [at for at, title in enumerate(titles) if _COUNT_TITLE.fullmatch(title)]
     counts = counts or possible * is_settled
-    texts = named or [at for at in range(len(titles)) if at not in numeric + counts]
+    texts = [at for at in range(len(titles)) if at not in numeric + counts]
+    texts = named or sorted(texts, key=lambda at: -len(set(columns[at])))
     if len(counts) > 1 or (possible and not counts):
         may = " or ".join(repr(titles[at]) for at in counts or possible)
         hint = "title one column count, or delete those that hold no counts"
@@ -87,13 +110,18 @@ def _by_title(
 
 def _by_position(lines: Lines, columns: Sequence[Sequence[str]], is_settled: bool) -> Columns:
     """With no header, there must be just the entries and then their counts."""
+    if len(columns) > 2 and are_ranks(columns[0], fewest=2):
+        columns = columns[1:]
+    if len(columns) == 2 and _is_numeric(columns[0]) and not _is_numeric(columns[1]):
+        return counts_first(lines, Columns(columns[1], columns[0]), is_settled)
     entries, counts, *others = *map(list, columns), [""] * len(columns[0])
     if len(others) > 1:
         at = next(at for at, cell in enumerate(others[0]) if cell)
         hint = f"{TITLES}; or put an entry that holds a comma in quotes"
         raise lines.error(at, "this line has a third column", hint)
-    if others and _is_numeric(entries) and not _is_numeric(counts):
-        raise lines.error(0, "every line starts with a number", TITLES)
+    if are_ranks(counts, _FEWEST_RANKS) and not is_settled:
+        hint = "use --format counts if they are counts, or else delete them"
+        raise lines.error(0, "the numbers run 1, 2, 3, so they may be ranks", hint)
     bare = [at for at, count in enumerate(counts) if not count]
     for at, entry, count in zip(bare, *split_counts([entries[at] for at in bare]), strict=True):
         if count and not is_settled:

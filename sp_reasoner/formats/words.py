@@ -6,7 +6,14 @@ from typing import Literal, TypeAlias, cast
 from sp_reasoner.base.errors import InputError, Place, TooLarge
 from sp_reasoner.base.text import Text
 from sp_reasoner.formats.numbers import FREQUENCY_HINT, read_frequency
-from sp_reasoner.formats.word_lines import Columns, Lines, doubt_counts, split_counts
+from sp_reasoner.formats.word_lines import (
+    Columns,
+    Lines,
+    doubt_about,
+    doubt_counts,
+    leading_counts,
+    split_counts,
+)
 from sp_reasoner.formats.word_tables import table_columns
 from sp_reasoner.wordlist import Doubt, Unit, WordList
 
@@ -16,6 +23,8 @@ under `entries` each line is one whole entry."""
 
 _DIRECTIVE = re.compile(r'//:\s*\{\s*"unit"\s*:\s*"(letters|tokens)"\s*\}')
 _SPACED_HEADER = re.compile(r"(?i) *\w+ +(?:counts?|freq|frequency|occurrences) *")
+_PAIR = re.compile(r"""\A[ \[]?\((['"])([^\\]+)\1, ([0-9]+)\)[,\]]?\Z""")
+"""As Python prints the items of `most_common()`."""
 _COMMENTS = "//", "# ", "#\t", "##"
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 
@@ -69,10 +78,15 @@ def _columns(lines: Lines, format: WordFormat) -> tuple[Columns, Doubt | None]:
     texts, is_settled = lines.texts, format == "counts"
     if format == "entries":
         return Columns(list(map(str.strip, texts)), [""] * len(texts)), None
+    if all(map(_PAIR.fullmatch, texts)):
+        return split_counts([_PAIR.sub(r"\2 \3", each) for each in texts]), None
     if len(texts) > 1 and _SPACED_HEADER.fullmatch(texts[0]):  # the entries may hold spaces
         return split_counts(texts[1:]), None
     if table := table_columns(lines, is_settled):
         return table, None
+    if leading := leading_counts(lines, is_settled):
+        is_sure = is_settled or any(each[0] == " " for each in texts)
+        return leading, None if is_sure else doubt_about(texts[0], always=True)
     columns = split_counts(texts)
     return columns, None if is_settled else doubt_counts(lines, columns, format == "tokens")
 

@@ -95,8 +95,10 @@ def name_of(part: Part) -> str:
     return part.symbols[-2 if part.kind == "slot" else 0]
 
 
-def find_rules(corpus: Corpus, numbers: Collection[int]) -> Rules:
+def find_rules(corpus: Corpus, numbers: Collection[int], loose: bool = False) -> Rules:
     """Sort these patterns into rules and the rest.
+
+    An ID holds a digit. If `loose`, or with no start symbol, any first word of a rule may be one.
 
     >>> found = find_rules(Corpus(["S N #N runs #S", "N 0 Ns john #N", "Ns Vs"]), range(3))
     >>> [[part.kind for part in rule.parts] for rule in found.rules], found.crossing
@@ -117,7 +119,7 @@ def find_rules(corpus: Corpus, numbers: Collection[int]) -> Rules:
         rules = _nested(rules)
     crossing = tuple(n for n in numbers if n not in rules)
     shared = {symbol for n in crossing for symbol in patterns[n].symbols}
-    marked = (_with_marks(rule, shared) for rule in rules.values())
+    marked = (_with_marks(rule, shared, loose or corpus.start is None) for rule in rules.values())
     return Rules(tuple(sorted(marked, key=_content)), crossing, corpus.start)
 
 
@@ -210,12 +212,12 @@ def _nested(rules: Mapping[int, Rule]) -> dict[int, Rule]:
     }
 
 
-def _with_marks(rule: Rule, shared: Collection[str]) -> Rule:
+def _with_marks(rule: Rule, shared: Collection[str], loose: bool) -> Rule:
     """Marks are the words that cross-cutting patterns share, and those that may be ID symbols."""
     numbered = rule.body == len(rule.slot.symbols)
     if numbered and not shared:
         return rule
-    ids = 0 if numbered else _id_count(rule.parts, shared)
+    ids = 0 if numbered else _id_count(rule.parts, shared, loose)
     parts = (
         Part("mark", part.symbols)
         if part.kind == "word" and (at < ids or part.symbols[0] in shared)
@@ -225,9 +227,13 @@ def _with_marks(rule: Rule, shared: Collection[str]) -> Rule:
     return rule._replace(parts=tuple(parts))
 
 
-def _id_count(parts: Sequence[Part], shared: Collection[str]) -> int:
-    """The leading words up to one with a digit, or else up to the first that is not shared."""
+def _id_count(parts: Sequence[Part], shared: Collection[str], loose: bool) -> int:
+    """The leading words up to one with a digit, or else up to the first that is not shared.
+
+    Unless `loose`, it must be both.
+    """
     leading = list(map(name_of, takewhile(lambda part: part.kind == "word", parts[:-1])))
-    ends = [at for at, word in enumerate(leading, 1) if any(map(str.isdecimal, word))]
-    ends += [at for at, word in enumerate(leading, 1) if word not in shared]
+    with_digit = [at for at, word in enumerate(leading, 1) if any(map(str.isdecimal, word))]
+    own = [at for at, word in enumerate(leading, 1) if word not in shared]
+    ends = with_digit + own if loose else [at for at in own[:1] if at in with_digit]
     return ends[0] if ends else 0

@@ -249,6 +249,8 @@ class Failure(Result):
 
 def _drawing(rank: int, ranked: Ranked) -> list[Block]:
     caption = f"Alignment {rank}: CD {ranked.cd:.2f}, code {clipped(' '.join(ranked.code))}"
+    if "repair" in ranked.details:
+        caption += ". This is a repair, not a parse"
     tree = [Verbatim(ranked.details["tree"])] if "tree" in ranked.details else []
     return [ranked.diagram(caption), *tree]
 

@@ -335,3 +335,21 @@ def test_commandtalk_has_the_published_numbers_of_parses(data):
         result = align(corpus, sentence, top=100)
         assert len(result.alignments) * result.complete == int(count)
         assert result.best
+
+
+def test_a_first_word_is_a_word_unless_only_an_id_gives_a_parse():
+    rules = {"S NP #NP runs #S": 1, "NP the N #N #NP": 3, "N n1 dog #N": 1}
+    bare = Corpus(rules | {"NP N #N #NP": 1}, start="S")
+    for sentence, probability in ("the dog runs", 0.75), ("dog runs", 0.25):
+        result = align(bare, sentence)
+        assert (len(result.alignments), result.complete) == (1, True)
+        assert result.best.absolute == pytest.approx(probability)
+    supposed = align(Corpus(rules, start="S"), "dog runs")
+    assert (supposed.best.relative, supposed.complete) == (1, False)
+    assert "If those are words" in str(supposed)
+
+
+def test_the_picture_of_a_repair_says_so(tmp_path):
+    for sentence, is_repair in ("the waited", True), ("she waited", False):
+        align("telescope", sentence).save(path := tmp_path / "parse.svg")
+        assert ("repair" in path.read_text(encoding="utf-8")) == is_repair

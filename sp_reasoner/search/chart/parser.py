@@ -100,11 +100,12 @@ def _extrapolate(growth: Ints, words: int, highest_power: int) -> float:
     return float(growth[0] + whole * (words / done) ** power)
 
 
-def parser_of(corpus: Corpus) -> Parser:
-    """The parser of a corpus, built once."""
-    if Parser not in corpus.derived:
-        corpus.derived[Parser] = build_parser(find_rules(corpus, range(len(corpus.patterns))))
-    return cast(Parser, corpus.derived[Parser])
+def parser_of(corpus: Corpus, loose: bool = False) -> Parser:
+    """The parser of a corpus, built once. `loose` is as for `find_rules`."""
+    key = Parser, loose and corpus.start is not None
+    if key not in corpus.derived:
+        corpus.derived[key] = build_parser(find_rules(corpus, range(len(corpus.patterns)), loose))
+    return cast(Parser, corpus.derived[key])
 
 
 def build_parser(grammar: Rules) -> Parser:

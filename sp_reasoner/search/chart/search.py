@@ -34,6 +34,11 @@ _WORD_OR_ID = (
     "A word of New may be the ID of a rule, so a parse may be counted twice. "
     "To settle it, put a number after the label of each rule."
 )
+_WORDS_AS_IDS = (
+    "These probabilities suppose that a rule with no number begins with its ID, which New need not "
+    "match. If those are words, the grammar does not generate New. "
+    "To settle it, put a number after the label of each rule."
+)
 _REPAIR = "The grammar does not generate New. What is shown is a repair, and has no probability."
 _FAULTS = "This tree has the fewest faults: (N ?) is an empty slot, and word? is not in New."
 
@@ -46,6 +51,7 @@ def search_grammar(corpus: Corpus, new: New, settings: Settings) -> Found:
     found = (
         (not sentence.unknown and search.full_parses())
         or search.from_code()
+        or search.with_words_as_ids()
         or search.with_guesses()
         or search.repair()
     )
@@ -80,6 +86,16 @@ class _Search:
             holding=every.holding,
             caveat=" ".join(filter(doubts.__getitem__, doubts)),
         )
+
+    def with_words_as_ids(self) -> Found | None:
+        """The parses that would be full if the rules with no number began with their IDs."""
+        if all(rule.body == len(rule.slot.symbols) for rule in self.grammar.rules):
+            return None
+        parser = parser_of(self.costs.corpus, loose=True)
+        sentence = Sentence.of(parser, self.costs.new, self.settings)
+        search = _Search(sentence, parser.grammar, self.costs, self.settings)
+        found = None if sentence.unknown else search.full_parses()
+        return found and evolve(found, complete=False, caveat=_WORDS_AS_IDS)
 
     def from_code(self) -> Found | None:
         """A code names one parse. If it leaves a slot empty, it is the code of a repair."""

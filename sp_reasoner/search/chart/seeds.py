@@ -19,10 +19,10 @@ _MANY_PATTERNS = 1_000
 
 def parser_for(corpus: Corpus, new: New) -> Parser:
     """A few rules among many unrelated patterns are found without reading the rest."""
-    many = len(corpus.patterns) > _MANY_PATTERNS and Parser not in corpus.derived
+    many = len(corpus.patterns) > _MANY_PATTERNS and (Parser, False) not in corpus.derived
     if many and (few := few_linked_to(corpus, new, 100)):
-        return build_parser(find_rules(corpus, few))
-    return parser_of(corpus)
+        return build_parser(find_rules(corpus, few, loose=True))
+    return parser_of(corpus, loose=True)
 
 
 def whole_trees(sentence: Sentence, costs: Costs) -> list[Tree]:

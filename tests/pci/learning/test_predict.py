@@ -158,3 +158,24 @@ def test_rows_with_many_more_gaps_than_in_training_are_still_told_apart(data):
     assert (
         learn_patterns(table.take(range(0, len(table), 2)), "Class", test=test).test.accuracy > 0.88
     )
+
+
+@pytest.mark.parametrize(("name", "kept"), [("id", 0), ("PassengerId", 0), ("acid", 1)])
+def test_a_numbered_id_does_not_give_the_class_away(name, kept):
+    rows = [{name: k, "coin": k % 2, "y": k < 30} for k in range(60)]
+    assert len(learn_patterns(rows, "y").mixture.columns) == 2 + kept
+
+
+def test_new_rows_are_read_as_the_table_is():
+    rows = [{"heat": k, "wet": "yes" if k < 20 else "no", "y": k < 22} for k in range(40)]
+    new = [{"wet": "yes"}, {"wet": "Y"}, {"wet": "y", "heat": -999}]
+    plain, initial, coded = predict(rows, new, "y")
+    assert plain["probabilities"] == initial["probabilities"] == coded["probabilities"]
+    assert coded["unseen"] == {"heat": "-999"}
+
+
+@pytest.mark.parametrize("ending", ["sp", "rcl", "bif"])
+def test_a_model_says_if_it_was_learnt_for_another_target(files, tmp_path, ending):
+    learn_patterns(files[0], "rain").save(saved := tmp_path / f"m.{ending}")
+    assert "adjusted to predict rain" in predict(saved, files[1], "sky").notes[0]
+    assert not predict(saved, files[1], "rain").notes

@@ -14,6 +14,18 @@ from sp_reasoner.wordlist import WordList
         "café 1200\nO'Neil",
         "\ufeff// names\r\n\r\ncafe\u0301\t1,200 \r\nO'Neil\u00a01\r\n",
         "café (1000)\nO'Neil\ncafé 200",
+        "   1200 café\n      1 O'Neil",
+        "      1 O'Neil\n   1200 café",
+        "1200 café\n1 O'Neil",
+        "1200\tcafé\n1\tO'Neil",
+        "1\tcafé\t1200\n2\tO'Neil\t1",
+        "café: 1200\nO'Neil: 1",
+        "café|1200\nO'Neil|1",
+        "('café', 1200)\n(\"O'Neil\", 1)",
+        '"word" "n"\n"1" "café" 1200\n"2" "O\'Neil" 1',
+        "lang,mot,count\nfr,café,1200\nfr,O'Neil,1",
+        "word,letter count,frequency\ncafé,4,1200\nO'Neil,6,1",
+        "Word\tFREQcount\tCDcount\ncafé\t1200\t80\nO'Neil\t1\t1",
         "word count\ncafé 1200\nO'Neil",
         "count word\n1200 café\n1 O'Neil",
         "word count share\ncafé 1200 0.9\nO'Neil 1 0.1",
@@ -83,8 +95,8 @@ def test_a_number_that_may_be_part_of_a_name_is_noted():
         ("cat 1\ndog -2", "2:5: '-2' is not a count"),
         ("cat 0", "not a count"),
         ("cat 5,00", "not a count"),
-        ("  12 cat\n   3 dog", "every line starts with a number"),
-        ("12,cat\n3,dog", "every line starts with a number"),
+        ("12 cat\n30 dog", "every line starts with a number"),
+        ("1,cat\n2,dog", "every line starts with a number"),
         ("cat\t3\tnoun\ngo\t4\tverb", "1:1: .*third column"),
         ("casa,5000,0.8\nmesa,900,0.15", "third column"),
         ("casa 5000 0.8\nmesa 900 0.15", "further column"),
@@ -133,3 +145,24 @@ def test_a_written_list_reads_back(counts, unit):
 def test_an_entry_past_the_limit_is_located():
     with pytest.raises(TooLarge, match=r"^long\.words:2:1: .*10,000"):
         parse_words(Text("cat\n" + "a" * 10_001, "long.words"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,1\nb,2\nc,3\nd,4\ne,5", "may be ranks"),
+        ("word,log_freq\nthe,7.7\nof,7.4", "whether 'log_freq' holds the counts"),
+        ("word,syllable_count\nthe,1\nbanana,3", "whether 'syllable_count' holds the counts"),
+        ("the 5.2%\nof 3.1%", "percentage"),
+        ("10 Downing Street\n9 Elms Lane", "starts with a number"),
+    ],
+)
+def test_numbers_that_may_not_be_counts_are_asked_about(text, message):
+    with pytest.raises(InputError, match=message):
+        parse_words(Text(text))
+
+
+def test_a_number_before_an_entry_is_a_count_only_with_a_doubt_or_on_request():
+    assert "--format entries" in parse_words(Text("7 Eleven\n5 Guys")).doubt.note
+    assert parse_words(Text("3 a b\n9 c d"), "counts").counts == {"a b": 3, "c d": 9}
+    assert parse_words(Text("x=1\nx=2")).counts == {"x=1": 1, "x=2": 1}
