@@ -89,7 +89,8 @@ def _log_odds_step(point: Point, rival: Point, reach: float, bounded: bool) -> P
         return None
     step = -point.residuals
     if point.dual.dense:
-        step = np.asarray(np.linalg.lstsq(point.jacobian, step)[0])
+        sizes = np.abs(point.jacobian).max(axis=1).clip(1)  # a row of size n² would hide the others
+        step = np.asarray(np.linalg.lstsq(point.jacobian / sizes[:, None], step / sizes)[0])
     shortening = max(1, _length(point, step) / reach)
     for divisor in dict.fromkeys([shortening, 1] if bounded else [shortening]):
         trial = point.moved(step / divisor)

@@ -88,6 +88,13 @@ def test_generated_bases_converge_on_large_domains(size):
     assert fitted >= 4
 
 
+def test_a_premise_of_probability_e_to_the_minus_n_squared():
+    text = """signature P = {a} p(P) r(P,P) g conditionals (r(X,Y))[0.5] <X != Y>
+        (p(Y) | !g)[0.5]  (r(X,Y) | !g)[0.7] <X != Y>  (g | p(X))[0.1]"""
+    model = fit(parse_knowledge(text, domain={"P": 10**6}))
+    assert model.probability("g | p(a)") == pytest.approx(0.1, abs=1e-7)
+
+
 def test_digits_that_rounding_spoils_are_not_shown():
     result = ask(CASES / "lift1145.rcl", "p(a)", domain={"P": 400_000})
     (answer, _), digits = result.to_json()["answers"], result.digits
@@ -98,7 +105,7 @@ def test_digits_that_rounding_spoils_are_not_shown():
 def test_a_fit_that_wants_extended_precision_says_so(monkeypatch):
     monkeypatch.setattr(annealing, "EPSILON", 2.0**-52)
     monkeypatch.setattr(solver, "_finish", lambda point, _: point)
-    with pytest.raises(NotConverged, match=r"long double is only a double.*about 20,000 indiv"):
+    with pytest.raises(NotConverged, match=r"long double is only a double.*about 30,000 indiv"):
         fit(CASES / "lift1145.rcl", domain={"P": 30_000})
 
 

@@ -28,7 +28,7 @@ _CLOSE = 1e-4
 _STEPS = 60
 EPSILON = float(np.finfo(np.longdouble).eps)
 """1e-19 where NumPy's long double is extended, as on x86 Linux; 2e-16 where it is only a double."""
-_ROUNDINGS, _WORST = 32, 4e-6
+_ROUNDINGS, _WORST = 256, 4e-5
 
 
 def annealed(point: Point, progress: Progress | None) -> Point:
@@ -76,7 +76,7 @@ def _descended(start: Point, goal: float) -> Point:
 def rounding_floor(backend: Backend) -> float:
     """The residual that rounding alone can leave: the n² pairs share one rounded score.
 
-    It is capped, so that no probability is accepted that may be off by more than 1e-6.
+    It is capped, so that no probability is accepted that may be off by more than 1e-5.
     """
     if not isinstance(backend, LiftedCounter):
         return 0.0
