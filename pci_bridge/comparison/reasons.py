@@ -28,6 +28,24 @@ class _Kind(NamedTuple):
     whole: bool = True
     """Whether none of it can be among the explanations that are not listed."""
 
+    def part(self, figures: Sequence[float]) -> float:
+        """The share of the gap between the two figures that closes without it."""
+        if max(self.weights) > _NEARLY_ALL:
+            return float(min(self.weights) <= 1 / 2)
+        one, other = (
+            (figure - inferring) / (1 - weight)
+            for figure, weight, inferring in zip(figures, self.weights, self.inferring, strict=True)
+        )
+        return round(1 - abs((one - other) / (figures[0] - figures[1])), 9)
+
+    def contrast(self, methods: Sequence[str]) -> str:
+        (most, one), (least, other) = sorted(zip(self.weights, methods, strict=True), reverse=True)
+        shares = percent(most), percent(least)
+        if shares[0] == shares[1]:
+            shares = f"{most:.3%}", f"{least:.3%}"
+        puts = f"{_NAMES[one]} puts {'at least ' * (not self.whole)}{shares[0]} of its weight"
+        return f"{puts} on {self.words}, and {_NAMES[other]} {shares[1]}"
+
 
 def percent(share: float) -> str:
     """A share, to as many digits as tell it from none and from all.
@@ -77,40 +95,23 @@ class Gaps:
         return f"{gives[0].upper()}{gives[1:]} {number(second, digits)}: {self._cause(values)}."
 
     def _cause(self, values: Mapping[str, float]) -> str:
-        methods, (first, second) = list(values), values.values()
+        """A kind of explanation, or else one explanation, or else only the methods' habits."""
+        methods, figures = list(values), list(values.values())
         if "partial" in self.figures[methods[0]].doubts:
             return f"{_NAMES[methods[0]]} leaves part of the evidence unexplained"
-
-        def gap_without(kind: _Kind) -> float:
-            if max(kind.weights) > _NEARLY_ALL:
-                return abs(first - second) * (min(kind.weights) > 1 / 2)
-            one, other = (
-                (value - inferring) / (1 - weight)
-                for value, weight, inferring in zip(
-                    values.values(), kind.weights, kind.inferring, strict=True
-                )
-            )
-            return abs(one - other)
-
-        kind = min(self._kinds(values), key=gap_without, default=None)
-        if kind and gap_without(kind) < (1 - _LARGE_PART) * abs(first - second):
-            return _contrast(methods, kind.weights, kind.words, kind.whole)
+        kind = max(self._kinds(values), key=lambda each: each.part(figures), default=None)
+        if kind and kind.part(figures) > _LARGE_PART:
+            return kind.contrast(methods)
         habits = ", and ".join(f"{_NAMES[m]} {self.habits[m]}" for m in methods if m in self.habits)
-
-        def part_of_gap(each: Explanation) -> float:
-            """What one method gives to an explanation that does not infer, it takes from these."""
-            part = (each.weights[methods[0]] - each.weights[methods[1]]) / (first - second)
-            return part if each.infers else -part
-
-        large = [e for e in self._weighed(methods) if e.starts and part_of_gap(e) > _LARGE_PART]
+        alone = ((e, _Kind(repr(str(e)), *_sums([e], methods))) for e in self._weighed(methods))
+        large = [(e, kind) for e, kind in alone if e.starts and kind.part(figures) > _LARGE_PART]
         if not large:
             return habits or "their models differ"
-        most = max(large, key=lambda each: (each.infers, part_of_gap(each)))
+        most, kind = max(large, key=lambda each: (each[0].infers, each[1].part(figures)))
         if methods[0] in ("sp", "sp_specific") and most.weights["sp"] == 0:
-            puts = f"{_NAMES[methods[1]]} puts {percent(most.weights[methods[1]])} of its weight"
-            return f"{puts} on {str(most)!r}, which SP does not form"
-        contrast = _contrast(methods, [most.weights[m] for m in methods], repr(str(most)))
-        return f"{contrast}, as {habits}" if habits else contrast
+            puts = f"{_NAMES[methods[1]]} puts {percent(kind.weights[1])} of its weight"
+            return f"{puts} on {kind.words}, which SP does not form"
+        return kind.contrast(methods) + f", as {habits}" * bool(habits)
 
     def _weighed(self, methods: Sequence[str]) -> list[Explanation]:
         return [each for each in self.explanations if each.weights.keys() >= {*methods}]
@@ -127,7 +128,8 @@ class Gaps:
             such_as = "a symbol such as " * any(symbol not in each.uncaused for each in uncaused)
             words = f"alignments that name no cause of {such_as}{symbol!r}"
             yield _Kind(words, *_sums(uncaused, methods), whole or self.unlisted is not None)
-        fewest = min((len(each.starts) for each in weighed if each.starts), default=1)
+        possible = (e for e in self.explanations if e.starts and e.weights.get(methods[1]))
+        fewest = min((len(each.starts) for each in possible), default=1)
         several = [each for each in weighed if len(each.starts) > fewest]
         if several and (whole or methods[0] == "sp_message"):  # or both sums would be partial
             weights, inferring = _sums(several, methods)
@@ -155,14 +157,3 @@ def _sums(
         [fsum(each.weights[m] for each in members) for m in methods],
         [fsum(each.weights[m] for each in members if each.infers) for m in methods],
     )
-
-
-def _contrast(
-    methods: Sequence[str], weights: Sequence[float], what: str, whole: bool = True
-) -> str:
-    (most, one), (least, other) = sorted(zip(weights, methods, strict=True), reverse=True)
-    shares = percent(most), percent(least)
-    if shares[0] == shares[1]:
-        shares = f"{most:.3%}", f"{least:.3%}"
-    puts = f"{_NAMES[one]} puts {'at least ' * (not whole)}{shares[0]} of its weight"
-    return f"{puts} on {what}, and {_NAMES[other]} {shares[1]}"

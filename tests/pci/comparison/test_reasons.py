@@ -199,3 +199,17 @@ def test_the_sentence_blames_the_habit_that_is_at_work(patterns, asked, given, w
 def test_a_second_cause_is_drawn_where_only_it_bears_on_the_question():
     [answer] = compare("explaining-away", "burglary", [CALL, RADIO], occasions=1e5).answers
     assert {"burglary", "earthquake"} <= set(answer.diagrams[0].symbols)
+
+
+def test_causes_are_counted_from_the_fewest_that_hold_all_the_evidence():
+    corpus = Corpus({"a": 90, "a x": 50, "b": 80, "b y": 40, "c": 70, "c x": 7})
+    [answer] = compare(corpus, "c", ["x", "y"], occasions=200).answers
+    assert "Bayes puts 32% of its weight on over 2 causes at once" in answer.reason
+
+
+def test_an_explanation_is_not_blamed_for_a_gap_that_stays_without_it():
+    cases = {f"{'flu' if n < 8 else 'cold'} cough s{n}": 10 for n in range(12)}
+    corpus = Corpus(cases | {f"flu s{n} t": 200 for n in range(8)}, cases=True)
+    [answer] = compare(corpus, "flu", "cough").answers
+    assert abs(answer["sp"] - answer["bayes"]) > 0.05
+    assert "puts" not in answer.reason
