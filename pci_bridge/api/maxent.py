@@ -17,7 +17,7 @@ from pci_bridge.api.knowledge import (
     read_queries,
     read_stages,
 )
-from pci_bridge.api.patterns import as_knowledge
+from pci_bridge.api.patterns import as_knowledge, why_consistent
 from pci_bridge.logic.knowledge import Query, Semantics
 from pci_bridge.maxent.answering import Failure, gravest, under_each
 from pci_bridge.maxent.backends.sampling.settings import Sampling
@@ -157,6 +157,12 @@ def check(
     >>> check("misanthrope").consistent
     True
     """
+    if not (domain or blocks) and (
+        why := why_consistent(
+            knowledge, occasions=occasions, unordered=unordered, cases=cases, encoding=encoding
+        )
+    ):
+        return Verdict(dict.fromkeys(_chosen(semantics), ()), {}, assumptions=why)
     read = as_knowledge(
         knowledge, occasions=occasions, unordered=unordered, cases=cases, encoding=encoding
     )

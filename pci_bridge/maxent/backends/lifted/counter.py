@@ -21,6 +21,8 @@ from sp_reasoner.base.limits import require_memory
 
 __all__ = ["LiftedCounter", "LiftedPlan", "Obstacle", "plan_lifted"]
 
+_ENTRIES_AT_ONCE = 2_000_000
+"""Each direction needs an entry for every factor, so those of a large circuit go in runs."""
 _FEWER = "ask about fewer individuals, or give fewer facts that tie them together"
 
 
@@ -135,7 +137,10 @@ class LiftedDistribution:
 
     def slopes(self, directions: Floats) -> Floats:
         columns = directions.reshape(len(directions), self.weights.size).T
-        return np.asarray(self.evaluation.slopes(columns), float).T.reshape(directions.shape)
+        step = 1 + _ENTRIES_AT_ONCE // sum(each.index.size for each in self.counter.circuit.layers)
+        runs = [columns[:, at : at + step] for at in range(0, len(directions), step)]
+        slopes = np.hstack([self.evaluation.slopes(each) for each in runs], dtype=float)
+        return slopes.T.reshape(directions.shape)
 
     def marginals(self) -> Marginals:
         return Marginals.of(self.counter.plan.census, self.counter.cases, self.evaluation)
