@@ -12,7 +12,8 @@ from sp_reasoner.base.bins import NUMBER, state_holding, states_where
 from sp_reasoner.base.errors import InputError
 
 _RELATION = re.compile(
-    rf"\s*(?P<sign>[=!]=|≠|[<>]=?|[=≤≥])\s*(?P<value>(?:[<>]=?|{NUMBER}\.\.)?{NUMBER})(?![\w./]|-\w)"
+    r"\s*(?P<sign>[=!]=|≠|[<>]=?|[=≤≥])\s*(?P<quote>['\"]?)"
+    rf"(?P<value>(?:[<>]=?|{NUMBER}\.\.)?{NUMBER})(?P=quote)(?![\w./]|-\w)"
 )
 _SAYS_EQUAL = {"=": True, "==": True, "!=": False, "≠": False}
 
@@ -27,7 +28,7 @@ class Comparisons:
         """What follows an atom, if it is a comparison with a number, or a bin's name."""
         if not values or not (found := _RELATION.match(tokens.text.content, tokens.end)):
             return None
-        sign, value = found.groups()
+        sign, value = found["sign"], found["value"]
         state = value if value in values else state_holding(values, value)
         if not (state if sign in _SAYS_EQUAL else re.fullmatch(NUMBER, value)):
             return None

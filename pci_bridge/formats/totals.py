@@ -23,13 +23,15 @@ def total_rows(columns: Sequence[Cells]) -> list[int]:
     for at, column in enumerate(values):
         if marked and _add_up(marked, values[:at], column):
             return sorted(marked)
-        text = "".join(column).lower()
-        if "total" in text or "sum" in text or "all" in text:
-            labels = set(filter(_MARGIN.fullmatch, set(column)))
-            marked.update(
-                row for row, cell in enumerate(column if labels else ()) if cell in labels
-            )
+        if labels := _margins(set(column)):
+            marked.update(row for row, cell in enumerate(column) if cell in labels)
     return []
+
+
+def _margins(cells: set[str]) -> set[str]:
+    text = "".join(cells).lower()  # the quick way out for a column of numbers
+    is_possible = any(word in text for word in ("total", "sum", "all"))
+    return set(filter(_MARGIN.fullmatch, cells)) if is_possible else set()
 
 
 def _ends_in_totals(first: Sequence[str], *others: Sequence[str]) -> bool:

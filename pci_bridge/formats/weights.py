@@ -64,7 +64,8 @@ def evident_weights(columns: Sequence[Cells], target: str | None) -> Cells | Non
 def unread_counts(columns: Sequence[Cells], target: str | None) -> list[str]:
     """A sentence on a last column that has the shape of counts, but no name that says so."""
     *others, last = columns
-    if not others or last.name == target or not _may_count(last, columns):
+    is_short = len(last.values) <= _FIRST_ROWS  # a long table is seldom a tally, and slow to check
+    if not (others and is_short and last.name != target and _may_count(last, columns)):
         return []
     said = f"The column {last.name!r} is a variable."
     return [f"{said} If it counts the rows, give {_option(last)}."]

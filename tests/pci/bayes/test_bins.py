@@ -128,7 +128,8 @@ def test_a_split_bin_names_both_readings():
     for given_, asked in (["age>=42"], []), ([], ["ill | age>=42"]):
         with pytest.raises(InputError, match=r"bin 40..50; write age>=40 or age>=50"):
             infer(model, given_, asked)
-    assert infer(model, ["age>=65"]).given == ("age=>=60",)
+    assert infer(model, ["age>=65"]).given == infer(model, ['age="65"']).given == ("age=>=60",)
+    assert "given age>=60" in str(infer(model, ["age=65"]))
     for asked in ("age>=65", "ill | not age>=65"):
         with pytest.raises(InputError, match="write age>=60"):
             infer(model, queries=[asked])
