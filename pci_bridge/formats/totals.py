@@ -20,11 +20,17 @@ def total_rows(columns: Sequence[Cells]) -> list[int]:
     if _ends_in_totals(*values):
         return [len(values[0]) - 1]
     marked: set[int] = set()
-    for at, column in enumerate(values):
-        if marked and _add_up(marked, values[:at], column):
-            return sorted(marked)
+    for column in values:
         if labels := _margins(set(column)):
             marked.update(row for row, cell in enumerate(column) if cell in labels)
+    numeric = [
+        at for at, each in enumerate(values) if all(amount(each[r]) is not None for r in marked)
+    ]
+    for at in numeric if marked else ():
+        # Numbers before this column may be labels, such as years. Those after it are more sums.
+        keys = [each for k, each in enumerate(values) if k < at or k not in numeric]
+        if _add_up(marked, keys, values[at]):
+            return sorted(marked)
     return []
 
 
@@ -38,8 +44,12 @@ def _ends_in_totals(first: Sequence[str], *others: Sequence[str]) -> bool:
     """The last row says `Total`, and then holds either nothing or some column's sum."""
     if first[-1].lower().rstrip(":") not in _LAST or len(first) < 3 or not others:
         return False
-    last = {len(first) - 1}
-    return not any(each[-1] for each in others) or any(_add_up(last, [], each) for each in others)
+
+    def ends_in_sum(column: Sequence[str]) -> bool:
+        *parts, total = (amount(each) or 0 for each in column)
+        return total > 0 and isclose(sum(parts), total, rel_tol=_ROUNDING)
+
+    return not any(each[-1] for each in others) or any(map(ends_in_sum, others))
 
 
 def _add_up(marked: set[int], labels: Sequence[Sequence[str]], numbers: Sequence[str]) -> bool:
@@ -54,8 +64,7 @@ def _add_up(marked: set[int], labels: Sequence[Sequence[str]], numbers: Sequence
 
     sums_several = False
     for row in marked:
-        if (total := amount(numbers[row])) is None:
-            return False
+        total = amount(numbers[row]) or 0
         own = {at: name for at, column in enumerate(labels) if (name := _named(column[row]))}
         parts = parts_by(tuple(own))[tuple(own.values())]
         if not isclose(sum(parts), total, rel_tol=_ROUNDING):

@@ -25,6 +25,11 @@ def test_totals_are_not_cases(margins):
     assert any("a row of totals" in note for note in table.notes)
 
 
+def test_totals_are_found_whatever_the_order_of_the_columns():
+    table = parse_table("count,sex\n7,f\n10,m\n17,All\n", weights="count")
+    assert table.cases == 17
+
+
 @pytest.mark.parametrize("rows", ["all,yes,6\nall,no,12", "Total,yes,2\nf,maybe,1"])
 def test_a_value_that_only_looks_like_a_total_stays(rows):
     assert len(parse_table(TALLY + rows)) == 6
