@@ -155,6 +155,9 @@ class Task:
         if isinstance(self.old, WordList):
             return self.old.spell(piece)
         symbols = self._binned(as_symbols(piece))
+        whole = self._binned(["␣".join(as_symbols(piece))])  # how a table's names keep their spaces
+        if whole[0] in self.old.holding:
+            return whole
         is_unbroken = self.reading == "grammar" and not self.old.holding.keys() & set(symbols)
         return tuple("".join(symbols)) if is_unbroken and _is_of_letters(self.old) else symbols
 

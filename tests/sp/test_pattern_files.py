@@ -247,7 +247,11 @@ def test_a_general_pattern_that_is_no_frame_is_named():
 
 
 def test_a_frame_in_a_cycle_can_start():
-    assert align({"list item list": 3, "list": 1}, "item").best.projection == ("list", "item", "list")
+    assert align({"list item list": 3, "list": 1}, "item").best.projection == (
+        "list",
+        "item",
+        "list",
+    )
 
 
 def test_the_order_of_the_pieces_changes_nothing():
@@ -266,3 +270,8 @@ def test_what_two_causes_bring_is_there_once():
 def test_a_grammar_of_letters_takes_them_run_together():
     old = parse_corpus("S -> 'j' 'o' V\nV -> 'r' 'a' 'n'", format="grammar")
     assert align(old, "jo ran").best.details["tree"] == "(S j o (V r a n))"
+
+
+def test_a_tables_name_may_be_typed_with_its_spaces():
+    old = {"p1 blood␣pressure=high ill=yes": 3, "p2 blood␣pressure=low ill=no": 1}
+    assert align(old, "blood pressure=high").symbols["ill=yes"] == 1
