@@ -45,13 +45,12 @@ def learn_words(
     """
     import numpy as np
 
-    from sp_reasoner.learning.words.search import BYTES_A_SYMBOL, search
+    from sp_reasoner.learning.words.search import BYTES_A_SYMBOL, EXPONENTS, search
 
     data = _read(text, symbols, encoding, seed)
     work, hint = f"learning from {data.size:,} symbols", "use a part, fewer --jobs or more --memory"
-    require_memory(
-        BYTES_A_SYMBOL * (data.size + len(data.lines)) * max(jobs, 1), memory_gb, work, hint
-    )
+    busy = min(max(jobs, 1), len(EXPONENTS))
+    require_memory(BYTES_A_SYMBOL * (data.size + len(data.lines)) * busy, memory_gb, work, hint)
     number = {symbol: n for n, symbol in enumerate(["", *data.alphabet])}
     stream = [symbol for line in data.lines for symbol in (*line, "")]
     found = search(np.fromiter(map(number.get, stream), np.int32), seed, jobs, progress)

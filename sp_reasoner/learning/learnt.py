@@ -61,9 +61,9 @@ class Learnt(Result):
         bits, last = self.bits, len(self.trail) - 1
         steps = sorted({last * row // (_ROWS - 1) for row in range(_ROWS)})
         names = {step: f"step {step}" for step in steps} | {0: self._BEFORE, last: "learnt"}
-        rows = [(names[step], *self.trail[step], sum(self.trail[step])) for step in steps]
         grammar, encoding = zip(*self.trail, strict=True)
         totals, raw = list(map(sum, self.trail)), [bits.raw] * len(self.trail)
+        rows = [(names[n], *(round(y[n], 1) for y in (grammar, encoding, totals))) for n in steps]
         heights = {"total": totals, "grammar": grammar, "encoding": encoding, "raw data": raw}
         curves = [Curve(name, range(last + 1), y) for name, y in heights.items()]
         columns = "", "grammar", "encoding", "total"
@@ -72,8 +72,13 @@ class Learnt(Result):
             Plot("Bits during the search", "step", "bits", curves),
             Paragraph(f"Read {self.data}.", "note"),
         ]
-        if bits.total > 0.98 * min(bits.raw, totals[0]):
-            verdict = "This saves next to nothing: the data is too short, or has no such structure."
+        plain, way = min(
+            (bits.raw, "raw"),
+            (totals[0], self._BEFORE),
+            (self.data.unordered_bits, f"by the frequencies of its {self.data.unit} alone"),
+        )
+        if bits.total > 0.98 * plain:
+            verdict = f"The search gained next to nothing: the data takes {plain:,.1f} bits {way}."
             blocks.append(Paragraph(verdict, "warning"))
         if self.stopped_early:
             verdict = "The search stopped early, at its limit of work. A cheaper answer may exist."

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
+from math import inf
 from random import Random
 from typing import TypeAlias
 
@@ -52,6 +53,7 @@ def sample(corpus: Corpus, count: int, random: Random, max_length: int = MAX_LEN
         slot: (list(map(_spoken, own)), list(accumulate(r.pattern.frequency for r in own)))
         for slot, own in {**rules.fillers, _ROOT: tops}.items()
     }
+    _require_a_sentence(choices, rules, max_length)
     sentences: list[Symbols] = []
     abandoned = in_a_row = 0
     while len(sentences) < count:
@@ -60,7 +62,7 @@ def sample(corpus: Corpus, count: int, random: Random, max_length: int = MAX_LEN
             abandoned, in_a_row = abandoned + in_a_row, 0
         elif (in_a_row := in_a_row + 1) == MOST_FAILURES:
             problem = f"{MOST_FAILURES:,} draws gave no sentence of at most {max_length:,} words"
-            raise TooLarge(problem, "check that every class can finish, or raise --max-length")
+            raise TooLarge(problem, "raise --max-length, or make the rules that finish likelier")
     return Sentences(sentences, abandoned)
 
 
@@ -78,9 +80,43 @@ def _context_free(corpus: Corpus) -> Rules:
 
 
 def _spoken(rule: Rule) -> list[Part]:
-    """All but the ID symbols, which are the marks with a digit."""
-    parts = reversed(rule.parts)
-    return [p for p in parts if p.kind != "mark" or not any(map(str.isdecimal, name_of(p)))]
+    """All but the ID symbols: the leading marks that the pattern names, or else hold a digit."""
+    ids = rule.pattern.ids
+
+    def is_id(at: int, mark: Part) -> bool:
+        return any(map(str.isdecimal, name_of(mark))) if ids is None else at in ids
+
+    parts = enumerate(rule.parts, rule.body)
+    return [part for at, part in parts if part.kind != "mark" or not is_id(at, part)][::-1]
+
+
+def _require_a_sentence(choices: _Choices, rules: Rules, max_length: int) -> None:
+    """Refuse, with the cause, a grammar for which every draw would fail."""
+    fewest: dict[Part, float] = {}
+
+    def words(part: Part) -> float:
+        return fewest.get(part, inf) if part.kind == "slot" else 1
+
+    settled = False
+    while not settled and words(_ROOT) > max_length:
+        settled = True
+        for slot, (bodies, _) in choices.items():
+            if (least := min(sum(map(words, body)) for body in bodies)) < words(slot):
+                fewest[slot], settled = least, False
+    if words(_ROOT) == inf:
+        slot, path = _ROOT, set()
+        while slot in choices and slot not in path:
+            path.add(slot)
+            slot = max(choices[slot][0][0], key=words)
+        name = rules.nonterminal(slot)
+        if slot in choices:
+            raise InputError(
+                f"no sentence ends, as {name!r} never does", "give it a rule that ends"
+            )
+        raise InputError(f"no sentence ends, as {name!r} has no rule", "give it one")
+    if words(_ROOT) > max_length:
+        problem = f"the shortest sentence has {words(_ROOT):,} words, more than {max_length:,}"
+        raise TooLarge(problem, "raise --max-length")
 
 
 def _draw(choices: _Choices, random: Random, max_length: int) -> Symbols | None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
-from math import log2
+from math import lgamma, log, log2
 from typing import TypeAlias
 
 from attrs import frozen
@@ -27,9 +27,9 @@ class Sequences:
     source: str
 
     @cached_property
-    def alphabet(self) -> list[str]:
-        """The distinct symbols, commonest first."""
-        return [symbol for symbol, _ in Counter(chain.from_iterable(self.lines)).most_common()]
+    def alphabet(self) -> dict[str, int]:
+        """Each symbol with its count, commonest first."""
+        return dict(Counter(chain.from_iterable(self.lines)).most_common())
 
     @cached_property
     def size(self) -> int:
@@ -40,6 +40,13 @@ class Sequences:
     def raw_bits(self) -> float:
         """The cost of every symbol and every end of a line, if all are equally likely."""
         return (self.size + len(self.lines)) * log2(len(self.alphabet) + 1)
+
+    @property
+    def unordered_bits(self) -> float:
+        """Their cost if each is as likely as its count so far, plus one, whatever came before."""
+        counts = len(self.lines), *self.alphabet.values()
+        orders = lgamma(sum(counts) + len(counts)) - sum(lgamma(n + 1) for n in counts)
+        return (orders - lgamma(len(counts))) / log(2)
 
     def __str__(self) -> str:
         lines = f"{len(self.lines):,} line" + "s" * (len(self.lines) > 1)
@@ -63,7 +70,7 @@ def parse_sequences(text: Text, unit: Unit | None = None) -> Sequences:
 
 
 def as_sequences(lines: Lines, unit: Unit | None = None) -> Sequences:
-    """Strings are read as the lines of a file are. Lists are tokens, and hold no spaces."""
+    """Strings are divided as the lines of a file are. Lists are tokens, and hold no spaces."""
     tokens: list[list[str]] = []
     for line in lines:
         if not isinstance(line, str):

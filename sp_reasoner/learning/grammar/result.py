@@ -1,15 +1,16 @@
 """The grammar that was learnt, with names for its classes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count, groupby
 from operator import attrgetter
 
 from attrs import frozen
 
 from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.text import Text
 from sp_reasoner.corpus import Corpus
-from sp_reasoner.formats.grammar import grammar_corpus
+from sp_reasoner.formats.grammar import grammar_corpus, parse_grammar
 from sp_reasoner.learning.grammar.code import FIRST_TERMINAL, START, Rules
 from sp_reasoner.learning.learnt import Learnt
 from sp_reasoner.views.document import Section, Verbatim
@@ -28,7 +29,7 @@ class Rule:
     probability: float
 
 
-def named(rules: Rules, alphabet: Sequence[str]) -> list[Rule]:
+def named(rules: Rules, alphabet: Iterable[str]) -> list[Rule]:
     """The rules from the top down: S, then classes of phrases P1…, then those of words W1…."""
     by_head = defaultdict(list)
     for rule, _ in Counter(rules).most_common():
@@ -50,7 +51,15 @@ def named(rules: Rules, alphabet: Sequence[str]) -> list[Rule]:
 
 
 def _quoted(word: str) -> str:
-    return f'"{word}"' if "'" in word else f"'{word}'"
+    """Single quotes round a backslash could be read as Python's, and the backslash as an escape."""
+    return f'"{word}"' if "'" in word or ("\\" in word and '"' not in word) else f"'{word}'"
+
+
+def _reads_back(word: str) -> bool:
+    if "'" in word and '"' in word:
+        return False
+    rule = Text(f"S -> {_quoted(word)}")
+    return "\\" not in word or parse_grammar(rule).patterns[0].symbols[-2] == word
 
 
 @frozen(eq=False)
@@ -68,8 +77,8 @@ class LearntGrammar(Learnt):
     def to_pcfg(self) -> str:
         """The grammar in NLTK's format, which allows no exponent in a probability."""
         for word in self.data.alphabet:
-            if "'" in word and '"' in word:
-                problem = f"a .pcfg cannot hold {word}, which has both kinds of quote"
+            if not _reads_back(word):
+                problem = f"a .pcfg cannot hold {word}, because of its quotes"
                 raise InputError(problem, "save the grammar as .sp")
         return "".join(
             f"{rule.head} -> {' '.join(rule.body)} [{_decimal(rule.probability)}]\n"

@@ -52,6 +52,7 @@ def search(sentences: Mapping[str, int], terminals: int, seed: int, jobs: int = 
             if progress:
                 progress(min(spent, effort), effort)
         winner = min(outcomes, key=lambda each: each.bits)
+        cut_short = all(each.effort.dropped for each in outcomes if each.bits == winner.bits)
         if winner.bits < best.bits:
             best, quiet = polish(sentences, code, winner, random, allowed), 0
             spent += best.effort.spent
@@ -59,9 +60,11 @@ def search(sentences: Mapping[str, int], terminals: int, seed: int, jobs: int = 
                 if sum(parts) < sum(trail[-1]) - 1e-6:
                     trail.append(parts)
         elif winner.bits == best.bits:
-            return Found(best.rules, trail, stopped_early=False)
+            return Found(best.rules, trail, stopped_early=cut_short)
         else:
             quiet += 1
         plan = [(draft, interchangeable(best.rules)) for draft in _LATER]
         allowed = effort // _LATER_SHARE
-    return Found(best.rules, trail, stopped_early=quiet < _QUIET or best.effort.dropped)
+    return Found(
+        best.rules, trail, stopped_early=quiet < _QUIET or cut_short or best.effort.dropped
+    )

@@ -60,10 +60,9 @@ class LearntWords(Learnt):
             Table(("word", "count"), list(self.words.items())[:most]),
         ]
         if most and max(len(self.lines), len(self.words)) > most:
-            whole = f"{len(self.lines):,} lines and {len(self.words):,} words"
-            blocks.append(
-                Paragraph(f"At most {most} are shown, of {whole}. For all: --show 0", "note")
-            )
+            sizes = {"lines": len(self.lines), "words": len(self.words)}
+            cut = [f"{most:,} of {n:,} {what}" for what, n in sizes.items() if n > most]
+            blocks.append(Paragraph(f"Shown: {' and '.join(cut)}. For all: --show 0", "note"))
         return Section("Words", [*blocks, *self._account()])
 
     def _writers(self) -> dict[str, Callable[[], str]]:

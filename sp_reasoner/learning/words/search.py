@@ -73,8 +73,9 @@ def search(text: Any, seed: int, jobs: int = 1, progress: Progress | None = None
         attempt(records[-1].exponent - step, records[-1].exponent + step)
     while done < passes:
         consider(_swept(task, records[-1].exponent, records[-1].division, done))
-    undivided = fit_model(text, task.lattice, np.ones(len(text), np.int8))
-    trail = [undivided.parts, *(each.parts for each in records)]
+    undivided = fit_model(text, task.lattice, np.ones(len(text), np.int8)).parts
+    gains = [each.parts for each in records[:-1] if sum(each.parts) < sum(undivided)]
+    trail = [undivided, *gains, records[-1].parts]
     return Found(records[-1].division, trail, passes < PASSES)
 
 

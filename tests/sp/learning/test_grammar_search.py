@@ -170,6 +170,13 @@ def test_a_search_that_runs_out_of_work_says_so_and_still_covers_every_sentence(
     assert full.rules == {"\1\2\1\3": 10, "\1\2\3": 10}
 
 
+def test_starts_that_run_out_of_work_before_they_gain_anything_say_so():
+    random = Random(0)
+    counts = {"".join(map(chr, random.choices(range(2, 22), k=6))): 50 for _ in range(12)}
+    found = search(counts, 20, seed=0, effort=2000)
+    assert (len(found.trail), found.stopped_early) == (1, True)
+
+
 LANGUAGES = {
     "mirror": "S -> 'x' | 'up' S 'up' | 'down' S 'down'",
     "agreement": """

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from math import log2
 from pathlib import Path
 from random import Random
 
@@ -22,6 +23,7 @@ from sp_reasoner import (
 from sp_reasoner.learning import api
 
 ODD = ["S", "W1", "x", "#x", "<", ">", "0", "12", "it's", '"so"', "(3)", "//", "\\", "|", "é"]
+ODD += ["->", "#", "[0.5]", r"a\\b", r"\x07"]
 
 
 @pytest.fixture(autouse=True)
@@ -53,8 +55,9 @@ def test_any_symbol_survives_in_a_saved_grammar():
 def test_nltk_reads_a_rare_rule_and_a_word_that_it_cannot_read_is_refused():
     rare = learn_grammar(["yes"] * 20_000 + ["no"], symbols="tokens").to_pcfg()
     assert nltk.PCFG.fromstring(rare).productions()[1].prob() == pytest.approx(1 / 20_001)
-    with pytest.raises(InputError, match=r"both kinds of quote; save the grammar as \.sp"):
-        learn_grammar([["'\""]]).save("quotes.pcfg")
+    for word in "'\"", r"it's\\":
+        with pytest.raises(InputError, match=r"because of its quotes; save the grammar as \.sp"):
+            learn_grammar([[word]]).save("quotes.pcfg")
     assert not Path("quotes.pcfg").exists()
 
 
@@ -102,7 +105,6 @@ def test_a_file_as_windows_saves_it_reads_the_same():
         ("generate a.txt", "fog smoke", 2, "not a grammar"),
         ("generate spelling", "", 2, "a word list is not a grammar"),
         ("generate agreement", "", 2, "cuts across the rules"),
-        ("generate a.txt --max-length 5", '//: {"start": "S"}\nS 0 a S #S #S', 4, "no sentence"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(spr, command, content, code, message):
@@ -118,6 +120,45 @@ def test_each_limit_of_a_grammar_is_kept(limit, monkeypatch):
     assert learn_grammar(["a b"]).rules
     with pytest.raises(TooLarge, match=r"there are 3 .*, and the limit is 2"):
         learn_grammar(["a b c"])
+
+
+def test_jobs_that_would_be_idle_need_no_memory():
+    for jobs in 6, 1000:
+        with pytest.raises(TooLarge, match=r"needs about 1\.2 GB"):
+            learn_words(["a" * 399_999], jobs=jobs, memory_gb=1)
+
+
+def test_the_warning_names_the_plain_code_that_does_as_well():
+    random = Random(0)
+    text = "".join(random.choices("abc ", [16, 3, 1, 8], k=500)).split()
+    for lines, way in (text, "by the frequencies of its letters alone"), (["hello"] * 9, "by rote"):
+        assert f"bits {way}." in " ".join(str(learn_grammar(lines)).split())
+    assert "next to nothing" not in str(learn_grammar("john-and-mary"))
+    assert learn_grammar(["aa"]).data.unordered_bits == pytest.approx(log2(2 * 3 / 2 * 4))
+
+
+def test_bits_are_shown_to_one_place():
+    assert "e-0" not in str(learn_words(["abc"]))
+
+
+@pytest.mark.parametrize(
+    ("grammar", "error", "message"),
+    [
+        ("S -> S 'a'", InputError, "no sentence ends, as 'S' never does"),
+        ("S -> 'a' A\nA -> B A | A\nB -> 'b'", InputError, "as 'A' never does"),
+        ("S -> A 'runs'\nA -> 'the' Noun", InputError, "as 'Noun' has no rule"),
+        ("S -> A A\nA -> A A A | 'a' 'a' 'a'", TooLarge, "shortest sentence has 6 words"),
+        ("S -> 'a' S [0.999999] | 'a' [0.000001]", TooLarge, "1,000 draws gave no sentence"),
+    ],
+)
+def test_a_grammar_that_gives_no_sentence_is_refused_with_its_cause(grammar, error, message):
+    with pytest.raises(error, match=message):
+        generate(parse_corpus(grammar, format="grammar"), max_length=5)
+
+
+def test_ids_that_a_file_names_are_not_words():
+    named = 'S a N #N unit #S //: {"ids": [0, 1, 5]}\nN r2 d2 #N //: {"ids": [0, 3]}'
+    assert generate(parse_corpus(named), 1).sentences == [("r2", "d2", "unit")]
 
 
 def test_a_token_with_a_space_is_refused():

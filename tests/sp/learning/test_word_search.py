@@ -164,6 +164,13 @@ def test_random_letters_make_no_words():
     assert "next to nothing" in str(result)
 
 
+def test_a_division_that_costs_more_than_none_is_no_step_of_the_search():
+    random = Random(4)
+    lines = ["".join(random.choices("abcde", [16, 8, 4, 2, 1], k=n % 11 + 5)) for n in range(150)]
+    first, *steps, _ = map(sum, learn_words(lines).trail)
+    assert max(steps, default=0) < first
+
+
 @pytest.mark.parametrize("passes", [0, 3, PASSES - 1, PASSES])
 def test_the_work_is_bounded_and_the_bound_is_reported(passes):
     text, calls = as_text([(1, 2, 3), (3, 1, 2)] * 4), []
