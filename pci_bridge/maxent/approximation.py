@@ -5,7 +5,7 @@ to. The second moves the weights by δw = −H⁻¹·δE[f], and so the answer b
 chains are independent, so the scatter of their summed errors gives the standard error.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 from math import hypot, sqrt
@@ -60,6 +60,10 @@ class _Stream:
     def first(self) -> Reweighted:
         return self.fitted or self.chains.draw(self.weights, WORTH).own
 
+    def affords(self, count: int) -> bool:
+        effort = self.chains.effort
+        return count <= len(self._digests) or effort.spent < 0.7 * effort.allowed
+
     def take(self, count: int) -> list[_Digest]:
         while len(self._digests) < count:
             drawn = self.chains.draw(self.weights, WORTH).own if self._digests else self.first
@@ -73,6 +77,9 @@ class _Fit:
     sampling: Sampling
     stream: _Stream
     earlier: "_Fit | None"
+
+    def affords(self, samples: int) -> bool:
+        return self.stream.affords(samples) and (not self.earlier or self.earlier.affords(samples))
 
     def errors(self, samples: int) -> Floats:
         """For each chain, the change in the weights that would make it meet the conditionals."""
@@ -137,8 +144,12 @@ class SampledModel(Model):
                 stream, asked = self._stream((*self.narrow_facts, *held)), [(1, first)]
         if stream is None:
             return Estimate(None)
-        *_, best = self._refinements(stream, asked)
-        return best
+        for samples in range(1, _MOST_SAMPLES + 1):
+            estimate = _pooled(stream.first, stream.take(samples), self.fit.errors(samples), asked)
+            affordable = stream.affords(samples + 1) and self.fit.affords(samples + 1)
+            if (estimate.standard_error or 0) <= GOAL or not affordable:
+                break
+        return estimate
 
     def _copies(self, query: Query, count: int) -> list[Query]:
         """The query, and the same about other individuals that nothing tells from its own."""
@@ -152,25 +163,6 @@ class SampledModel(Model):
                     swap.update(zip(own, random.sample(pool, len(own)), strict=True))
         return list(dict.fromkeys([query, *(query.bound(each) for each in swaps if each)]))
 
-    def _refinements(
-        self, stream: _Stream, asked: Sequence[tuple[float, Query]]
-    ) -> Iterator[Estimate]:
-        """From one sample, then from more, until the goal is met or the effort spent."""
-        for samples in range(1, _MOST_SAMPLES + 1):
-            try:
-                estimate = _pooled(
-                    stream.first, stream.take(samples), self.fit.errors(samples), asked
-                )
-            except NotConverged:
-                if samples == 1 or not (
-                    stream.chains.effort.dropped or self.fit.stream.chains.effort.dropped
-                ):
-                    raise
-                return
-            yield estimate
-            if (estimate.standard_error or 0) <= GOAL:
-                return
-
     def _stream(self, facts: tuple[Fact, ...]) -> _Stream | None:
         """Samples in which some facts hold; None if they plainly cannot."""
         if facts and facts not in self._streams:
@@ -178,6 +170,8 @@ class SampledModel(Model):
             if chains.layout.contradictory:
                 return None
             weights = widened(self.fit.stream.weights, len(chains.layout.rows))
+            for other in self._streams.keys() - {self.narrow_facts}:  # each holds a large sample
+                del self._streams[other]
             self._streams[facts] = _Stream(chains, weights)
         return self._streams[facts] if facts else self.fit.stream
 

@@ -8,8 +8,9 @@ from typing import Literal
 import numpy as np
 from attrs import frozen
 
-from pci_bridge.logic.formulas import Atom, Is
+from pci_bridge.logic.formulas import Atom, Formula, Is, atoms, leaves
 from pci_bridge.logic.knowledge import Conditional, Interval, Semantics
+from pci_bridge.maxent.backends.backend import forbidden_counts
 from pci_bridge.maxent.engine import Model
 from sp_reasoner.base.errors import TooLarge
 
@@ -61,12 +62,23 @@ def explain(model: Model) -> Explanation:
 
 def impossible_instances(model: Model) -> Iterator[Impossible]:
     """The parts of conditionals that hold only because their premise never does."""
-    provable = model.knowledge.signature.sorts and model.method != "sampling"
-    for conditional in model.knowledge.conditionals if provable else ():
+    solution = model.solution
+    if model.method == "sampling" or not model.knowledge.signature.sorts:
+        return
+    restricted = solution.proofs or forbidden_counts(solution.problem.rows).any()
+    for conditional in model.knowledge.conditionals:
         if len(parts := model.parts(conditional)) > 1:
             for part in parts:
-                if max(model.log_odds(part.instance)) == -np.inf:
+                # Where no world is removed, only a premise that contradicts itself is impossible.
+                premise = part.instance.antecedent
+                if (restricted or _has_repeats(premise)) and max(
+                    model.log_odds(part.instance)
+                ) == -np.inf:
                     yield Impossible(part.rule.stating(conditional.interval), part.size)
+
+
+def _has_repeats(formula: Formula) -> bool:
+    return len(leaves(formula)) > len(atoms(formula))
 
 
 def _weights(model: Model) -> Iterator[Weight]:
@@ -99,13 +111,13 @@ def _worlds(model: Model) -> tuple[World, ...] | None:
         distribution = model.on_tree(min(model.solution.problem.memory_gb, _WORLDS_GB))
     except TooLarge:
         return None
-    atoms, signature = distribution.backend.atoms, model.knowledge.signature
+    variables, signature = distribution.backend.atoms, model.knowledge.signature
 
     def fact(atom: Atom, state: int) -> str:
         values = signature.predicate(atom.predicate).values
         return str(Is(atom, values[state])) if values else str(atom) * state
 
     return tuple(
-        World(exp(log_probability), tuple(filter(None, map(fact, atoms, states))))
+        World(exp(log_probability), tuple(filter(None, map(fact, variables, states))))
         for log_probability, states in islice(distribution.likeliest(), _WORLDS)
     )

@@ -75,7 +75,7 @@ class Dual:
 
     def log_factors(self, lower: NDArray[np.bool_]) -> Floats:
         """log(1 − d) and log d as (2, rows), where d is the lower end or else the upper."""
-        return np.where(lower, self.log_ends[0], self.log_ends[1])
+        return np.asarray(np.where(lower, self.log_ends[0], self.log_ends[1]))
 
     def spread(self, multipliers: Floats, features: Floats) -> Floats:
         """The weights that multipliers add: (..., rows) -> (..., 2, all rows)."""

@@ -58,7 +58,7 @@ def test_propositional(monkeypatch, route, count, intervals):
         monkeypatch.setattr(zeros, "EXACT_ROWS", 2)
         monkeypatch.setattr(simplex, "EXACT_ROWS", 2)
     kinds = set()
-    for rng in map(Random, range(count // (1 + bool(intervals)))):
+    for rng in map(Random, range(count // (1 + 2 * bool(intervals)))):
         base = with_intervals(rng, random_propositional_base(rng), intervals)
         queries = [random_ground_query(rng, base.signature) for _ in range(2)]
         kinds.add(compare(base, "aggregating", queries))

@@ -143,8 +143,11 @@ def test_many_observed_people_and_friendships_need_only_small_counts(monkeypatch
 def test_groups_pooled_by_convolution_give_what_they_give_apart(monkeypatch):
     pooled, real = [], Cells._convolved
     monkeypatch.setattr(Cells, "_convolved", lambda self: pooled.append(self) or real(self))
-    for rng in map(Random, range(50)):
-        base = parse_knowledge(random_crowd(rng, "pq"), domain={"S": 8})
+    for rng in map(Random, range(9)):
+        link = rng.choice(["p(Y) | r(X,Y), p(X)", "r(X,Y) | p(X), q(Y)", "p(X) | p(Y), q(Y)"])
+        text = f"(q(X) | p(X))[{rng.choice([0.2, 0.7, 1])}] ({link})[0.6] <X != Y>"
+        signature = "signature S = {a, b}[8] p(S) q(S) r(S,S) conditionals"
+        base = parse_knowledge(f"{signature} {text}")
         people = list(base.signature.sort("S").individuals())
         kinds = rng.sample(["q({0})", "!q({0})", "p({0})", "p({0}); q({0})", "!p({0}), q({0})"], 3)
         facts = [rng.choice(kinds).format(each) for each in people[2:]] + ["r(b,S_3)"]

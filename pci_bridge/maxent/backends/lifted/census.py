@@ -68,15 +68,15 @@ class Census:
                 chosen.append(sort)
         return chosen
 
-    @property
-    def size(self) -> tuple[int, int, int]:
-        """About how many terms the circuit has, how many factors, and how many powers it stores."""
+    def size(self, finer: int = 1) -> tuple[int, int, int]:
+        """About how many terms the circuit has, how many factors, and how many powers it stores,
+        with so many times as many global states."""
         independent = self.independent
         width = {sort: len(each.examples) for sort, each in self.cells.items()}
         ways = prod(each.ways for sort, each in self.cells.items() if sort not in independent)
         pairs = sum(width[one] * width[other] for one, other in self.links)
         members = sum(len(each.members) * width[sort] for sort, each in self.cells.items())
-        states = len(self.globals)
+        states = len(self.globals) * finer
         terms = states * ways * (1 + sum(width[sort] for sort in independent))
         factors = terms * (2 + sum(width.values()) + pairs)
         below = states * (1 + members + pairs) * len(self.blocks)

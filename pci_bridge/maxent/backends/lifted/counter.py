@@ -73,12 +73,13 @@ def plan_lifted(
 
 
 def _plan(census: Census, memory_gb: float) -> LiftedPlan:
-    terms, factors, powers = (float(min(each, 10**300)) for each in census.size)
+    terms, factors, powers = (float(min(each, 10**300)) for each in census.size())
     query_bytes = 8 * (3 * powers + 6 * terms)
     # A model is of little use if it cannot be asked about a pair, whose cells multiply the terms.
-    pair = max((len(each.examples) for each in census.cells.values()), default=1) ** 2
+    cells = max((len(each.examples) for each in census.cells.values()), default=1)
+    with_one = float(min(census.size(finer=cells + 1)[2], 10**300))  # it brings new blocks too
     fit_bytes = 8 * (5 * powers + (12 + 4 * len(census.rows)) * terms)
-    most = max(fit_bytes, 8 * (3 * powers + 6 * terms * pair))
+    most = max(fit_bytes, 8 * (3 * with_one + 6 * terms * cells**2))
     return LiftedPlan(census, memory_gb, factors, query_bytes, most)
 
 

@@ -29,6 +29,7 @@ _BURNT = 4
 _PATIENCE = 100
 """Chains that take over so many sweeps to forget where they were get an umbrella."""
 _VALID, _HARSHEST = 0.25, 20.0
+_UNKEPT = "the sampler cannot keep to the facts and the rules of probability 0 and 1"
 _TUNED = 0.05
 """An umbrella under which a world is worth less is tuned again."""
 _NOISE_AT_ONCE = 1_000_000
@@ -66,19 +67,18 @@ class Chains:
         while True:
             self.sweeps = kept * max(round(self.sweeps / kept), 1)
             work = CHAINS * self.sweeps * self.layout.cost
-            if self.sweeps > _MOST_SWEEPS or not self.effort.spend(work):
+            if (
+                self.sweeps > _MOST_SWEEPS
+                or self.penalty > _HARSHEST
+                or not self.effort.spend(work)
+            ):
                 hint = "sampling cannot answer this; fit a smaller base or domain exactly"
                 raise NotConverged(f"not converged: {trouble}", hint)
             sample, record = self._run(weights, kept)
             self.umbrella = self.umbrella.tuned(record.flows)
             if np.isfinite(sample.log_weights).mean() < _VALID:
-                trouble = (
-                    "the sampler cannot keep to the facts and the rules of probability 0 and 1"
-                )
-                self.penalty += 1
-                self.sweeps = (
-                    _MOST_SWEEPS + 1 if self.penalty > _HARSHEST else ceil(1.2 * self.sweeps)
-                )
+                trouble, self.penalty = _UNKEPT, self.penalty + 1
+                continue
                 continue
             shares = _state_shares(record, self.layout.wiring.sizes)
             spreads = _spreads(shares, record)
@@ -135,7 +135,8 @@ class Chains:
         record = Record(states, counts, records.levels.ravel(), records.flows.sum(axis=0))
         log_weights = self.umbrella.log_weights(record.levels)
         log_weights[counts[:, layout.forbidden.ravel()].any(axis=1)] = -np.inf
-        worlds = Worlds(layout, states, int(self.random.integers(2**62)))
+        small = states.astype(np.min_scalar_type(layout.wiring.sizes.max()))
+        worlds = Worlds(layout, small, int(self.random.integers(2**62)))
         return Sample(worlds, counts, log_weights, weights), record
 
     def _blank(self, *shape: int) -> Record:

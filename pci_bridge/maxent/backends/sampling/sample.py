@@ -28,7 +28,7 @@ class Worlds:
     """The worlds that the chains kept, one chain after another."""
 
     layout: Layout
-    states: NDArray[np.int32]  # (worlds, units)
+    states: NDArray[np.integer]  # (worlds, units)
     seed: int
 
     def verdicts(self, query: Query) -> tuple[Truths, Truths]:
@@ -108,7 +108,7 @@ class Reweighted:
         """(chains, 2 · rows): each chain's part of E[N], scaled so that their mean is E[N]."""
         shares = self.shares.astype(np.float32).reshape(CHAINS, 1, -1)
         counts = self.sample.counts.reshape(CHAINS, shares.shape[2], -1)
-        return CHAINS * np.asarray((shares @ counts)[:, 0], float)
+        return np.asarray(CHAINS * (shares @ counts)[:, 0], float)
 
     @cached_property
     def log_counts(self) -> Floats:
@@ -130,7 +130,7 @@ class Reweighted:
     def slopes(self, directions: Floats) -> Floats:
         changes = directions.reshape(len(directions), -1) @ self.covariance
         means = self.chain_counts.mean(axis=0)
-        return (changes / np.where(means > 0, means, np.inf)).reshape(directions.shape)
+        return np.asarray(changes / np.where(means > 0, means, np.inf)).reshape(directions.shape)
 
     def log_odds(self, query: Query) -> tuple[float, float]:
         verified, premise = self.sample.worlds.verdicts(query)
