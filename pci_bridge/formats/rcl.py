@@ -19,7 +19,7 @@ from pci_bridge.formats.rcl_formulas import FormulaReader
 from pci_bridge.formats.rcl_signature import SignatureReader
 from pci_bridge.formats.rcl_syntax import END, Tokens
 from pci_bridge.logic.evidence import Fact
-from pci_bridge.logic.formulas import TRUE, Formula
+from pci_bridge.logic.formulas import TRUE, Atom, Formula, Not
 from pci_bridge.logic.knowledge import Conditional, Interval, KnowledgeBase, Query, exact_interval
 from pci_bridge.logic.signature import Predicate, Signature
 from sp_reasoner.base.errors import InputError, Place, ReasonerError
@@ -31,6 +31,7 @@ _RATIO = re.compile(rf"{_NUMBER}(?:/{_NUMBER})?")
 _ONE_END = re.compile(r"\s*(?:(?P<least>>=|≥|⩾)|<=|≤|⩽)(?P<end>.*)", re.DOTALL)
 _DECIMAL_COMMA = re.compile(r"\s*\d,\d+(?:[eE]-?\d+)?\s*")
 _FULL_STOP = re.compile(r"[.,]+(?=\s*(?:(?:[#%]|//)[^\"']*)?$)")
+_LITERAL = re.compile(r"(!?)(?!not\b|NOT\b)(\w+)\(([\w,]+)\)\.?")
 _BARS = ("|", "\N{DIVIDES}")
 _OPENINGS = ("(", "⟨")
 
@@ -98,6 +99,9 @@ def parse_facts(text: Text, signature: Signature) -> list[Fact]:
     facts = []
     for number, line in enumerate(text.content.split("\n"), 1):
         place = Place(text.source, number)
+        if literal := _plain_literal(line, signature):
+            facts.append(Fact(literal, place))
+            continue
         try:
             with _reading(Text(_FULL_STOP.sub("", line), text.source)) as tokens:
                 if tokens.next != END:
@@ -106,6 +110,20 @@ def parse_facts(text: Text, signature: Signature) -> list[Fact]:
             column = error.place.column if error.place else 1
             raise type(error)(error.problem, error.hint, evolve(place, column=column)) from None
     return facts
+
+
+def _plain_literal(line: str, signature: Signature) -> Formula | None:
+    """Most lines of a long file are like `!smokes(ann)`, and need no tokens."""
+    found = _LITERAL.fullmatch(line)
+    if not found or not (predicate := signature.predicates_by_name.get(found[2])):
+        return None
+    terms, sorts = tuple(found[3].split(",")), predicate.sorts
+    if predicate.values or len(terms) != len(sorts):
+        return None
+    if not all(term in signature.sorts_by_name[s] for term, s in zip(terms, sorts, strict=True)):
+        return None
+    atom = Atom(predicate.name, terms)
+    return Not(atom) if found[1] else atom
 
 
 def _fact(reader: FormulaReader) -> Formula:

@@ -8,7 +8,17 @@ from typing import NamedTuple, TypeAlias
 
 from attrs import field, frozen
 
-from pci_bridge.logic.formulas import TRUE, And, Atom, Formula, Term, Variable, atoms, substitute
+from pci_bridge.logic.formulas import (
+    TRUE,
+    And,
+    Atom,
+    Formula,
+    Not,
+    Term,
+    Variable,
+    atoms,
+    substitute,
+)
 from pci_bridge.logic.grounding import MAX_PARTS, Part, admits, named_in
 from pci_bridge.logic.knowledge import Conditional, Query
 from pci_bridge.logic.signature import Signature
@@ -27,13 +37,16 @@ class Fact:
 
     formula: Formula
     place: Place | None = field(default=None, eq=False)
+    atoms: tuple[Atom, ...] = field(init=False, eq=False, repr=False)
+    individuals: frozenset[str] = field(init=False, eq=False, repr=False)
 
-    @cached_property
-    def atoms(self) -> tuple[Atom, ...]:
-        return (self.formula,) if isinstance(self.formula, Atom) else atoms(self.formula)
+    @atoms.default
+    def _atoms(self) -> tuple[Atom, ...]:
+        positive = self.formula.operand if isinstance(self.formula, Not) else self.formula
+        return (positive,) if isinstance(positive, Atom) else atoms(positive)
 
-    @cached_property
-    def individuals(self) -> frozenset[str]:
+    @individuals.default
+    def _individuals(self) -> frozenset[str]:
         return frozenset([t for atom in self.atoms for t in atom.terms if isinstance(t, str)])
 
     @property

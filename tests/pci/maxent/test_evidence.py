@@ -11,11 +11,13 @@ from attrs import evolve
 
 from pci_bridge.api.knowledge import parse_knowledge
 from pci_bridge.api.maxent import ask, fit, sweep_domain
+from pci_bridge.formats.rcl import parse_facts
 from pci_bridge.logic.formulas import And, Atom, Is, Not
 from pci_bridge.maxent import planner
 from pci_bridge.maxent.backends.lifted import counter, posterior
 from pci_bridge.maxent.backends.lifted.cells import Cells
 from sp_reasoner.base.errors import Inconsistent, InputError
+from sp_reasoner.base.text import Text
 from tests.oracles.maxent import SlowModel, random_ground_query, random_propositional_base
 from tests.oracles.relational import (
     Worlds,
@@ -195,6 +197,14 @@ def test_an_evidence_file_and_given_apply_to_every_query(spr, tmp_path):
     assert [row["probability"] for row in sweep.records()] == pytest.approx([0.3] * 4)
 
 
+def test_plain_lines_are_read_as_the_full_reader_reads_them():
+    signature = parse_knowledge(SMOKERS, domain={"Person": 9}).signature
+    lines = ["smokes(ann)", "!friends(bob,Person_9).", "!cancer(bob)", "friends(ann,ann)"]
+    plain, spaced = (parse_facts(Text(gap.join(["", *lines])), signature) for gap in ("\n", "\n "))
+    assert plain == spaced
+    assert [each.place.line for each in plain] == [2, 3, 4, 5]
+
+
 def test_impossible_evidence_names_the_facts_that_clash(spr, tmp_path):
     (base := tmp_path / "kb.rcl").write_text("(wet | rain)[1] (cold)[0.3]")
     (facts := tmp_path / "facts.txt").write_text("rain\ncold\n!wet\n")
@@ -208,6 +218,7 @@ def test_impossible_evidence_names_the_facts_that_clash(spr, tmp_path):
     [
         ("smokes(anne)", r":2:8: unknown constant 'anne'; did you mean 'ann'"),
         ("smokes(Ann)", ":2:1: unknown constant 'Ann'"),
+        ("friends(ann)", "takes 2 arguments"),
         ("smokes(ann);", "unexpected end"),
         ("smokes(ann) smokes(bob)", "next fact on a new line"),
         ("(smokes(ann))[0.9]", "a fact is certain"),

@@ -43,7 +43,7 @@ class Worlds:
     def _column(self, atom: Atom) -> Ints:
         """An atom that no row mentions is uniform."""
         if home := self.layout.homes.get(atom):
-            return home[1][self.states[:, home[0]]]
+            return home[1].take(self.states[:, home[0]])
         random = np.random.default_rng([self.seed, crc32(str(atom).encode())])
         return random.integers(self.layout.signature.states(atom), size=len(self.states))
 
