@@ -42,23 +42,36 @@ class Plan:
         return self.entries + ENTRIES_PER_LEVEL * self.levels
 
 
-Rule: TypeAlias = Callable[[int, float, int], float]
-"""Ranks a variable by the edges it would add, the log2 size of its clique, and its level."""
+Rule: TypeAlias = Callable[[int, float, int, int], float]
+"""Ranks a variable by the edges it would add, the log2 size of its clique, its level and number."""
 
 
-def _least_fill(fill: int, bits: float, level: int) -> float:
+def _least_fill(fill: int, bits: float, level: int, number: int) -> float:
     return fill + bits / 64
 
 
-def _shallow(fill: int, bits: float, level: int) -> float:
+def _shallow(fill: int, bits: float, level: int, number: int) -> float:
     """Takes every other variable of a chain, so that the depth is logarithmic."""
     return bits + 2 * level
+
+
+def _sweep(scopes: Sequence[Scope]) -> Rule:
+    """A variable goes with its last table, and a table with its first variable's first neighbour.
+
+    The greedy rules open a grid in many places, and the holes meet in one wide clique. This has
+    one front, which stays narrow if the model was written row by row, or cause by cause.
+    """
+    linking = sorted((each for each in scopes if len(each) > 1), key=min)
+    cause = {variable: min(scope) for scope in reversed(linking) for variable in scope}
+    turns = sorted((cause[min(scope)], scope) for scope in linking)
+    last = {variable: turn for turn, scope in turns for variable in scope}
+    return lambda fill, _, __, number: last[number] - 1 / fill if fill else -2
 
 
 def _jittered(seed: int) -> Rule:
     """Greedy orders differ tenfold on their ties, and on how much the size counts."""
     random, size_weight = Random(seed).random, (0.1, 1, 4)[seed % 3]
-    return lambda fill, bits, _: fill + size_weight * bits + random()
+    return lambda fill, bits, *_: fill + size_weight * bits + random()
 
 
 def plan_cliques(
@@ -81,6 +94,8 @@ def plan_cliques(
         refusal = error
     worthwhile = plans[0].entries // (2500 * count) if plans else 3
     rules = [_jittered(seed) for seed in range(min(worthwhile, 3000 // count, 9))]
+    if not plans or worthwhile > 9:
+        rules.append(_sweep(scopes))
     if plans and plans[0].levels > 6 and plans[0].cost > 2 * plans[0].entries:
         rules.append(_shallow)
     for rule in rules:
@@ -114,7 +129,7 @@ def _eliminate(
         if len(around) > hopeless:  # summing over a hub again and again would take quadratic time
             return 1e9 + len(around)
         size = sum(map(bits.__getitem__, around), bits[variable])
-        return rule(fills[variable], size, levels[variable])
+        return rule(fills[variable], size, levels[variable], variable)
 
     ranks = [rank(variable) for variable in range(len(graph))]
     heap = sorted(zip(ranks, range(len(graph)), strict=True))

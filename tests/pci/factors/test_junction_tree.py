@@ -145,6 +145,18 @@ def test_a_grid_is_planned_well_or_refused_with_its_clique():
     assert copy.estimate_bytes > 1e6
 
 
+def test_many_causes_of_a_few_signs_are_planned_cause_by_cause():
+    """Each sign gathers its causes in a chain. Least fill alone needs over 2³⁰ entries."""
+    causes, signs, random = 150, 12, np.random.default_rng(0)
+    scopes, count = [], causes
+    for _ in range(signs):
+        for cause in sorted(random.choice(causes, 40, replace=False).tolist()):
+            scopes.append((cause, count, count + 1))
+            count += 1
+        count += 1
+    assert plan_cliques([2] * count, scopes).entries < 2**24
+
+
 def test_an_atom_outside_the_tree_is_uniform():
     a, b = Atom("a"), Atom("b")
     signature = Signature(predicates=[Predicate("a"), Predicate("b", values=["x", "y", "z"])])
