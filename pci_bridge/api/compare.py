@@ -75,17 +75,17 @@ def compare(
     """
     ask, given, effort = labels(ask), labels(given), Effort(bounds, memory_gb)
     choices = Choices(
-        target,
-        labels(ignore),
-        bins,
-        parent_joints,
-        worlds,
-        seed,
-        memory_gb,
-        weights,
-        occasions,
-        unordered,
-        cases,
+        target=target,
+        ignore=labels(ignore),
+        bins=bins,
+        parent_joints=parent_joints,
+        worlds=worlds,
+        seed=seed,
+        memory_gb=memory_gb,
+        weights=weights,
+        occasions=occasions,
+        unordered=unordered,
+        cases=cases,
     )
     if subject is None and (ask or given):
         raise InputError("there is no model to ask", "name a corpus, a network or a table")

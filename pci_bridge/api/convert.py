@@ -72,17 +72,17 @@ def convert(
             f"cannot tell what to write to {output}", f"end it in {', '.join(ENDINGS)}"
         )
     choices = Choices(
-        target,
-        labels(ignore),
-        bins,
-        parent_joints,
-        worlds,
-        seed,
-        memory_gb,
-        weights,
-        occasions,
-        unordered,
-        cases,
+        target=target,
+        ignore=labels(ignore),
+        bins=bins,
+        parent_joints=parent_joints,
+        worlds=worlds,
+        seed=seed,
+        memory_gb=memory_gb,
+        weights=weights,
+        occasions=occasions,
+        unordered=unordered,
+        cases=cases,
     )
     if isinstance(source, str | os.PathLike):
         path = locate(source, "patterns", "knowledge", "networks", "tables")

@@ -72,7 +72,7 @@ def evaluate(
     counted = () if table.weights is None else ("Each row is as many cases as its count says.",)
     notes = (*cases.notes, *counted, *experiment.describe())
     name = PurePath(table.source).name
-    rows = np.arange(len(table)).repeat(1 if table.weights is None else table.weights.astype(int))
+    rows = np.arange(len(table)).repeat(table.row_weights.astype(int))
     rows = rows[each_case.codes[:, each_case.index(target)] >= 0]
     back = fold_of.argsort(kind="stable").argsort()
     found = {m: np.vstack([each[m][0].probabilities for each in outcomes])[back] for m in scores}

@@ -116,7 +116,7 @@ def _tested(mixture: Mixture, table: DataTable, target: int | None) -> OnOtherRo
     chunk = recode(table, mixture.columns)
     for error in chunk.errors.values():
         raise error
-    weights = np.ones(len(table)) if table.weights is None else table.weights
+    weights = table.row_weights
     runs = np.array_split(chunk.codes, 1 + len(table) // _ROWS_AT_ONCE)
     bits = float(np.average(np.concatenate(list(map(mixture.bits, runs))), weights=weights))
     about = float(weights.sum()), bits, float(weights @ (chunk.codes < 0).sum(axis=1))

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from pci_bridge.api.bayes import load_network
 from pci_bridge.api.knowledge import load_knowledge
 from pci_bridge.api.learn_patterns import REPRICED, learn_patterns
-from pci_bridge.api.tables import read_rows
+from pci_bridge.api.rows import read_rows
 from pci_bridge.api.training import Rows
 from pci_bridge.bayes.binning import BINS
 from pci_bridge.bayes.network import Network

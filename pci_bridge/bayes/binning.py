@@ -76,7 +76,7 @@ def fit_binning(
     """
     if bins is not None and bins < 2:
         raise InputError(f"cannot cut a column into {bins} bins", "ask for 2 or more")
-    weights = np.ones(len(table)) if table.weights is None else table.weights
+    weights = table.row_weights
     classes, kept = np.zeros(len(table), np.intp), {*keep, *table.nominal}
     if target is not None:
         classes, target = table.codes[:, table.index(target)], table.names[table.index(target)]

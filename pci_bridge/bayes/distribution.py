@@ -1,6 +1,6 @@
 """A distribution over named variables as a product of factors: a network's, or a joint table's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from math import prod
@@ -8,7 +8,7 @@ from math import prod
 import numpy as np
 from attrs import field, frozen
 
-from pci_bridge.bayes.table import MISSING, DataTable, mark_missing
+from pci_bridge.bayes.table import DataTable, mark_missing
 from pci_bridge.bayes.variables import Column, label, look_up, positions_of
 from pci_bridge.factors.arrays import Floats, log
 from pci_bridge.factors.elimination import BYTES_PER_ENTRY, TooWide
@@ -16,6 +16,7 @@ from pci_bridge.factors.queries import Factor, compile_factors
 from pci_bridge.factors.tree import JunctionTree
 from pci_bridge.logic.formulas import Atom
 from pci_bridge.logic.signature import Predicate, Signature
+from sp_reasoner.base.bins import MISSING
 from sp_reasoner.base.limits import MEMORY_GB, require_memory
 
 _SMALL_TABLE = 2**20
@@ -47,7 +48,7 @@ class Distribution:
 
     @cached_property
     def signature(self) -> Signature:
-        return Signature((), [Predicate(each.name, (), each.states) for each in self.variables])
+        return signature_of(self.variables)
 
     @cached_property
     def factors(self) -> list[Factor]:
@@ -83,6 +84,11 @@ class Distribution:
         return self.factors[: len(self.variables)] + tables
 
 
+def signature_of(variables: Iterable[Column]) -> Signature:
+    """The vocabulary of formulas about these variables."""
+    return Signature((), [Predicate(each.name, (), each.states) for each in variables])
+
+
 def joint_distribution(table: DataTable, memory_gb: float = MEMORY_GB) -> Distribution:
     """P(world) = the weight of its rows / the weight of all rows. Without weights, each counts 1.
 
@@ -92,7 +98,7 @@ def joint_distribution(table: DataTable, memory_gb: float = MEMORY_GB) -> Distri
     marked = mark_missing(table)
     columns, codes = marked.columns, marked.codes
     shape = [len(column.states) for column in columns]
-    weights = np.ones(len(table)) if table.weights is None else table.weights
+    weights = table.row_weights
     weights, by_row, row = weights / weights.sum(), len(table) * sum(shape), len(columns)
     dense = prod(shape) <= max(by_row, _SMALL_TABLE) and len(shape) < 32
     require_memory(

@@ -10,7 +10,7 @@ from attrs import cmp_using, evolve, field, frozen
 from pci_bridge.bayes.spellings import as_floats, one_spelling
 from pci_bridge.bayes.variables import Column, label, look_up, positions_of, require_distinct
 from pci_bridge.factors.arrays import Floats, Ints
-from sp_reasoner.base.bins import MISSING as MISSING
+from sp_reasoner.base.bins import MISSING
 from sp_reasoner.base.errors import InputError
 
 _SAME_ARRAY = cmp_using(np.array_equal)
@@ -86,6 +86,11 @@ class DataTable:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    @property
+    def row_weights(self) -> Floats:
+        """The `weights`, or else 1 for each row."""
+        return np.ones(len(self)) if self.weights is None else self.weights
 
     @property
     def cases(self) -> float | None:

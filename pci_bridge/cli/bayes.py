@@ -16,8 +16,8 @@ from pci_bridge.bayes.inference import ImpossibleEvidence
 from pci_bridge.bayes.network import Network
 from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
 from pci_bridge.cli.output import report
-from pci_bridge.cli.table_options import Bins, Weights
-from pci_bridge.cli.translation_options import Cases, Ignore, Occasions, Unordered
+from pci_bridge.cli.table_options import Bins, Ignore, Weights
+from pci_bridge.cli.translation_options import Cases, Occasions, Unordered
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.views.result import Result

@@ -7,14 +7,12 @@ from typer import Argument, Option
 from pci_bridge.api import compare as api
 from pci_bridge.cli.options import AsJson, Direction, Encoding, Jobs, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
-from pci_bridge.cli.table_options import Bins, Weights
+from pci_bridge.cli.table_options import Bins, Ignore, Target, Weights
 from pci_bridge.cli.translation_options import (
     Cases,
-    Ignore,
     Occasions,
     ParentJoints,
     Seed,
-    Target,
     Unordered,
     Worlds,
 )
@@ -103,7 +101,13 @@ def command(
         raise InputError("--sweep varies one count", "name a scenario, or a pattern file")
     else:
         Choices(
-            target, tuple(ignore or ()), bins, parent_joints, worlds, seed, weights=weights
+            target=target,
+            ignore=tuple(ignore or ()),
+            bins=bins,
+            weights=weights,
+            parent_joints=parent_joints,
+            worlds=worlds,
+            seed=seed,
         ).allow("a sweep")
         with progress_bar("Sweeping") as progress:
             result = api.sweep(

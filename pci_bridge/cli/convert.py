@@ -8,14 +8,12 @@ from typer import Argument, Option
 from pci_bridge.api.convert import convert
 from pci_bridge.cli.options import AsJson, Encoding, Memory
 from pci_bridge.cli.output import report
-from pci_bridge.cli.table_options import Bins, Weights
+from pci_bridge.cli.table_options import Bins, Ignore, Target, Weights
 from pci_bridge.cli.translation_options import (
     Cases,
-    Ignore,
     Occasions,
     ParentJoints,
     Seed,
-    Target,
     Unordered,
     Worlds,
 )

@@ -7,11 +7,9 @@ from typer import Argument, Option
 
 from pci_bridge.api.evaluate import evaluate
 from pci_bridge.bayes.binning import BINS
-from pci_bridge.cli.learning_options import GapIsValue
 from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out
 from pci_bridge.cli.output import progress_bar, report
-from pci_bridge.cli.table_options import Bins, Weights
-from pci_bridge.cli.translation_options import Ignore
+from pci_bridge.cli.table_options import Bins, GapIsValue, Ignore, Weights
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.files import locate, protect_inputs
 from sp_reasoner.base.limits import MEMORY_GB

@@ -7,11 +7,9 @@ from typer import Argument, Option
 
 from pci_bridge.api.learn_patterns import learn_patterns
 from pci_bridge.bayes.binning import BINS
-from pci_bridge.cli.learning_options import GapIsValue
 from pci_bridge.cli.options import AsJson, Encoding, Memory, Seed, out_option
 from pci_bridge.cli.output import report
-from pci_bridge.cli.table_options import Bins, Weights
-from pci_bridge.cli.translation_options import Ignore
+from pci_bridge.cli.table_options import Bins, GapIsValue, Ignore, Weights
 from pci_bridge.comparison.evaluation.learnt import MODELS
 from sp_reasoner.base.files import locate, protect_inputs
 from sp_reasoner.base.limits import MEMORY_GB

@@ -10,10 +10,8 @@ from typer import Argument, Option
 from pci_bridge.api.predict import predict
 from pci_bridge.bayes.binning import BINS
 from pci_bridge.cli import options
-from pci_bridge.cli.learning_options import GapIsValue
 from pci_bridge.cli.progress import Status
-from pci_bridge.cli.table_options import Bins, Weights
-from pci_bridge.cli.translation_options import Ignore
+from pci_bridge.cli.table_options import Bins, GapIsValue, Ignore, Weights
 from pci_bridge.comparison.evaluation.predictions import Predictions, Run
 from sp_reasoner.base.files import locate, protect_inputs, write_file
 from sp_reasoner.base.limits import MEMORY_GB

@@ -4,6 +4,10 @@ from typing import Annotated
 
 from typer import Option
 
+Target = Annotated[str | None, Option(metavar="COLUMN", help="A table's class column.")]
+Ignore = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="A column to leave out. Repeatable.")
+]
 Weights = Annotated[
     str | None,
     Option(
@@ -18,5 +22,12 @@ Bins = Annotated[
         min=2,
         help="Cut a table's numeric columns into N bins of about equal frequency.  "
         "[default: where the target changes]",
+    ),
+]
+GapIsValue = Annotated[
+    bool,
+    Option(
+        "--gap-is-value",
+        help="Let patterns take a missing cell as one more value, where a gap has a meaning.",
     ),
 ]

@@ -17,10 +17,6 @@ Unordered = Annotated[
 Cases = Annotated[
     bool, Option("--cases", help="Each pattern is an occasion by itself, and nothing chains.")
 ]
-Target = Annotated[str | None, Option(metavar="COLUMN", help="A table's class column.")]
-Ignore = Annotated[
-    list[str] | None, Option(metavar="COLUMN", help="A column to leave out. Repeatable.")
-]
 ParentJoints = Annotated[
     bool,
     Option(

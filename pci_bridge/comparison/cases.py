@@ -7,6 +7,7 @@ from math import inf
 import numpy as np
 from attrs import evolve, frozen
 
+from pci_bridge.bayes.distribution import signature_of
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import Column
 from pci_bridge.comparison.figures import Explanation, Figure
@@ -19,7 +20,6 @@ from pci_bridge.factors.formulas import conjuncts
 from pci_bridge.learning.patterns.mixture import Mixture
 from pci_bridge.logic.formulas import Atom, Formula, Is, Not
 from pci_bridge.logic.knowledge import Query
-from pci_bridge.logic.signature import Predicate, Signature
 from pci_bridge.logic.tables import Truths, holds
 
 _FEW_STATES = 100
@@ -64,7 +64,7 @@ class Cases:
     def _posed(self, shown: Wording, query: Query) -> Posed:
         asked, *given = map(_symbol, _parts(query))
         table, holding = self.rows.model, self._holds(query.antecedent)
-        count = float(holding.sum() if table.weights is None else table.weights[holding].sum())
+        count = float(table.row_weights[holding].sum())
         posed = Posed(shown, Wording(asked, tuple(given)), query, query)
         if self.kind and count < self.enough:
             sample = f"The evidence is in {count:,.12g} of the {table.cases:,.12g} {self.kind}."
@@ -74,9 +74,8 @@ class Cases:
 
     def _holds(self, formula: Formula) -> Truths:
         table = self.rows.model
-        signature = Signature((), [Predicate(each.name, (), each.states) for each in table.columns])
         states = dict(zip(map(Atom, table.names), table.codes.T, strict=True))
-        return np.broadcast_to(holds(formula, states, signature), len(table))
+        return np.broadcast_to(holds(formula, states, signature_of(table.columns)), len(table))
 
     def _accounts(self, asked: Formula, given: tuple[str, ...]) -> list[Account]:
         """An explanation is a case: the evidence, with one state of what is asked."""

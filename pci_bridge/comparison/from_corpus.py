@@ -107,10 +107,9 @@ def _translated(name: str, asked: Asked, explain: bool) -> Models:
     ask, given = [each.ask for each in wordings], wordings[0].given
     occasions = asked.occasions()
     explainers = asked.explainers(occasions or ()) if explain else []
-    for_maxent, for_bayes = asked.process(explainers, entropy=True), None
-    if asked.linked.loose:
-        for_bayes = asked.process(explainers, entropy=False)
-    sides = for_maxent, for_bayes or for_maxent
+    for_maxent = asked.process(explainers, entropy=True)
+    for_bayes = asked.process(explainers, entropy=False) if asked.linked.loose else for_maxent
+    sides = for_maxent, for_bayes
     questions = [_posed(each, sides) for each in wordings]
     if occasions is None and _possible_if_causes_meet(sp, ask, given):
         remark = f"No occasion with one first cause holds this evidence; {MEET}."
@@ -122,7 +121,7 @@ def _translated(name: str, asked: Asked, explain: bool) -> Models:
         ]
         accounts += [Account(each, None, None) for each in explainer.written()]
         questions[at] = evolve(questions[at], accounts=accounts, unlisted=explainer.unlisted())
-    assumed, network = reading(asked.linked), network_of(sides[1][0], sp.memory_gb)
+    assumed, network = reading(asked.linked), network_of(for_bayes[0], sp.memory_gb)
     listed = (event for each in explainers for key in each.keys for event in key)
     return Models(
         name,

@@ -10,7 +10,7 @@ from pci_bridge.bayes.distribution import Distribution
 from pci_bridge.bayes.inference import Conditioned, condition
 from pci_bridge.comparison.figures import Bounds, Figure
 from pci_bridge.comparison.models import Effort, Models
-from pci_bridge.comparison.translation.knowledge import distribution_of
+from pci_bridge.comparison.translation.knowledge import fitted_distribution
 from pci_bridge.comparison.translation.rules import in_states
 from pci_bridge.logic.formulas import Formula
 from pci_bridge.logic.knowledge import KnowledgeBase, Query
@@ -40,7 +40,7 @@ class MaximumEntropy:
     def distribution(self) -> Distribution | None:
         if isinstance(self.fitted, str) or self.fitted.knowledge.signature.sorts:
             return None
-        return distribution_of(self.fitted)
+        return fitted_distribution(self.fitted)
 
     @cached_property
     def weaker(self) -> Model | str | None:

@@ -5,10 +5,11 @@ import re
 import numpy as np
 from attrs import evolve
 
-from pci_bridge.bayes.table import MISSING, DataTable
+from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import require_distinct
 from pci_bridge.formats.cells import GAP, Cells
 from pci_bridge.formats.weights import ALWAYS_WEIGHTS, evident_weights
+from sp_reasoner.base.bins import MISSING
 from sp_reasoner.base.errors import InputError, Place
 from sp_reasoner.views.spreadsheet import to_csv
 

@@ -30,7 +30,7 @@ def chow_liu_parents(
     needed = _BYTES_PER_COUNT * sum(sizes) * (sum(sizes) + _ROWS_AT_ONCE)
     work = f"counting the pairs of {sum(sizes):,} values"
     require_memory(needed, memory_gb, work, "ignore the columns with most values")
-    weights = np.ones(len(table.codes)) if table.weights is None else table.weights
+    weights = table.row_weights
     information = conditional_information(
         table.codes[:, attributes], sizes, table.codes[:, target], weights
     )

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from attrs import frozen
 
-from pci_bridge.bayes.table import MISSING
 from pci_bridge.comparison.evaluation.scores import likeliest
 from pci_bridge.comparison.translation.rows import symbol
 from pci_bridge.factors.arrays import Floats, Ints
 from pci_bridge.formats.new_rows import Chunk
 from pci_bridge.learning.patterns.mixture import Mixture
+from sp_reasoner.base.bins import MISSING
 from sp_reasoner.base.files import Source, write_file
 from sp_reasoner.views.document import Bullets, Section, Table
 from sp_reasoner.views.layout import Direction

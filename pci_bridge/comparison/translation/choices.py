@@ -15,7 +15,7 @@ FOR_PATTERNS = ("occasions", "unordered", "cases")
 FOR_WORLDS = ("worlds", "seed")
 
 
-@frozen
+@frozen(kw_only=True)
 class Choices:
     target: str | None = None
     """A table's class column."""

@@ -30,13 +30,14 @@ INDEPENDENCE = "Given its head, a pattern is independent of all that it does not
 def reading(linked: Linked) -> tuple[str, ...]:
     """How the file was read, in sentences."""
     model = linked.model
-    if model.cases:
-        patterns = "The patterns are exclusive cases: each is an occasion by itself."
+    if not model.cases:
+        hosts = "holds" if model.unordered else "ends with, or has a slot for"
+        patterns = f"A pattern leads on to the patterns whose head it {hosts}."
+    elif linked.occasions:
+        patterns = "The patterns are not chained."
     else:
-        hosts = "holds" if model.unordered else "ends with, or has a slot for,"
-        patterns = f"A pattern leads on to the patterns whose head it {hosts.rstrip(',')}."
+        patterns = "The patterns are exclusive cases: each is an occasion by itself."
     if linked.occasions:
-        patterns = patterns.replace("exclusive cases: each is an occasion by itself", "not chained")
         starts = f"Causes start independently on each of {linked.occasions:,.12g} occasions."
     else:
         starts = f"Each of {linked.all_starts:,.12g} occasions has one first cause; {MEET}."
@@ -46,9 +47,8 @@ def reading(linked: Linked) -> tuple[str, ...]:
 def every_symbol(corpus: Corpus) -> list[str]:
     """All but those that only close a bracket."""
     held = corpus.holding
-    return [s for s in held if s not in ("<", ">") and not (s[0] == "#" and s[1:] in held)] or [
-        *held
-    ]
+    opening = [s for s in held if s not in ("<", ">") and not (s[0] == "#" and s[1:] in held)]
+    return opening or [*held]
 
 
 def _process(linked: Linked, symbols: Collection[str] | None, entropy: bool) -> Process:

@@ -24,7 +24,7 @@ from sp_reasoner.base.errors import InputError, TooLarge
 _OCCASIONS = 1_000_000
 
 
-def distribution_of(model: Model) -> Distribution:
+def fitted_distribution(model: Model) -> Distribution:
     """The fitted model, in the form that a network's questions take."""
     predicates = model.knowledge.signature.predicates
     columns = [Column(each.name, each.values or ("no", "yes")) for each in predicates]
@@ -42,7 +42,7 @@ class Fitted:
 
     def __init__(self, model: Model, memory_gb: float) -> None:
         self.model, self.memory_gb = model, memory_gb
-        self.prior = distribution_of(model)
+        self.prior = fitted_distribution(model)
         self._calibration: Calibration = condition(self.prior, (), memory_gb).calibration
 
     def _joint(self, names: Sequence[str]) -> Floats:

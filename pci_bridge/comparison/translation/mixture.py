@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pci_bridge.bayes.distribution import signature_of
 from pci_bridge.bayes.network import Network, Node
 from pci_bridge.bayes.variables import Column, require_distinct
 from pci_bridge.comparison.translation.rows import symbol
@@ -12,7 +13,6 @@ from pci_bridge.learning.patterns.cases import Flags
 from pci_bridge.learning.patterns.mixture import Mixture, Slot
 from pci_bridge.logic.formulas import TRUE, Atom, Is, conjunction
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
-from pci_bridge.logic.signature import Predicate, Signature
 from sp_reasoner.corpus import Corpus, Pattern
 
 
@@ -94,9 +94,8 @@ def mixture_knowledge(mixture: Mixture) -> KnowledgeBase:
             stated[at].append(Conditional(values[value], premises[at], tables[value, at]))
         for value in _not_implied(~named, (tables * ~named) @ shares):
             overall.append(Conditional(values[value], TRUE, tables[value] @ shares))
-    predicates = [Predicate(each.name, (), each.states) for each in (hub, *mixture.columns)]
     conditionals += [each for own in stated for each in own] + overall
-    return KnowledgeBase(Signature((), predicates), conditionals)
+    return KnowledgeBase(signature_of((hub, *mixture.columns)), conditionals)
 
 
 def _not_implied(unnamed: Flags, mass: Floats) -> Iterator[int]:

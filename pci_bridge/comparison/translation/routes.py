@@ -70,4 +70,4 @@ def _from_table(classified: Classified, ending: str) -> Translated[AnyModel]:
 
 def _as_cases(rows: Translated[DataTable]) -> Translated[Corpus]:
     patterns = row_patterns(rows)
-    return evolve(patterns, model=Choices(cases=True).applied_to(patterns.model))
+    return evolve(patterns, model=evolve(patterns.model, cases=True))

@@ -13,7 +13,6 @@ from pci_bridge.factors.queries import Factor, calibrate, log_joint
 from pci_bridge.learning.patterns.joining import MOST_COMBINATIONS
 from pci_bridge.learning.patterns.mixture import Mixture, Slot
 from pci_bridge.logic.knowledge import KnowledgeBase
-from pci_bridge.maxent.engine import maximise_entropy
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.corpus import Corpus, Pattern
 
@@ -25,15 +24,19 @@ def saved_mixture(model: Corpus | KnowledgeBase | Network, memory_gb: float) -> 
             return _from_corpus(model)
         case Network():
             return _from_factors(model.nodes, model.factors, memory_gb)
-    predicates = model.signature.predicates
+    return _from_knowledge(model, memory_gb)
+
+
+def _from_knowledge(knowledge: KnowledgeBase, memory_gb: float) -> Mixture:
+    from pci_bridge.comparison.translation.knowledge import fitted_distribution  # slow to import
+    from pci_bridge.maxent.engine import maximise_entropy
+
+    predicates = knowledge.signature.predicates
     if any(each.sorts or not each.values for each in predicates):
         raise _misshapen("it has a predicate that is not a column with listed values")
-    columns, names = [Column(p.name, p.values) for p in predicates], [p.name for p in predicates]
-    _hub(columns)
-    atoms, factors = maximise_entropy(model, memory_gb=memory_gb).factors()
-    number = [names.index(atom.predicate) for atom in atoms]
-    factors = [Factor(tuple(number[at] for at in each.scope), each.log_table) for each in factors]
-    return _from_factors(columns, factors, memory_gb)
+    _hub([Column(each.name, each.values) for each in predicates])  # refuses before the fit
+    fitted = fitted_distribution(maximise_entropy(knowledge, memory_gb=memory_gb))
+    return _from_factors(fitted.variables, fitted.tables, memory_gb)
 
 
 def _misshapen(why: str) -> InputError:

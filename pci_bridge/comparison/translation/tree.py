@@ -6,12 +6,12 @@ from functools import lru_cache
 from itertools import compress, product
 from math import prod
 
+from pci_bridge.bayes.distribution import signature_of
 from pci_bridge.bayes.naive import counts, fit_node
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import Column
 from pci_bridge.logic.formulas import Atom, Is, conjunction
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
-from pci_bridge.logic.signature import Predicate, Signature
 from sp_reasoner.base.limits import MEMORY_GB, require_memory
 
 _BYTES_PER_CONDITIONAL = 3000
@@ -29,9 +29,8 @@ def tree_knowledge(
     cells = sum(prod(len(table.columns[each].states) for each in family) for family in families)
     work, hint = f"stating {cells:,} conditionals", "ignore the columns with most values"
     require_memory(cells * _BYTES_PER_CONDITIONAL, memory_gb, work, hint)
-    signature = Signature((), [Predicate(each.name, (), each.states) for each in table.columns])
     conditionals = [each for *given, own in families for each in _conditionals(table, own, given)]
-    return KnowledgeBase(signature, conditionals)
+    return KnowledgeBase(signature_of(table.columns), conditionals)
 
 
 def _conditionals(table: DataTable, column: int, given: list[int]) -> Iterator[Conditional]:

@@ -72,7 +72,7 @@ def _cases(table: DataTable, target: int | None) -> tuple[Cases, list[Group]]:
         raise InputError(problem, "give a row for each case, or a column of counts")
     order = [at for at in map(table.index, sorted(table.names)) if at != target]
     sizes = [len(table.columns[each].states) for each in order]
-    counts = np.ones(len(table)) if table.weights is None else table.weights
+    counts = table.row_weights
     labels, classes = np.zeros(len(table), np.intp), 1
     if target is not None:
         labels, classes = table.codes[:, target], len(table.columns[target].states)

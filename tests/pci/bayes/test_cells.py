@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pci_bridge.api.bayes import load_table, parse_table
 from pci_bridge.api.compare import compare
 from pci_bridge.api.evaluate import evaluate
-from pci_bridge.api.tables import read_rows
+from pci_bridge.api.rows import read_rows
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import Column
 from pci_bridge.formats import new_rows
@@ -180,7 +180,7 @@ MODEL = [Column("age", ["<30", ">=30"]), Column("sky", ["rain", "sun", "?"]), Co
 
 def test_new_rows_in_chunks(tmp_path, monkeypatch):
     monkeypatch.setattr(new_rows, "CHUNK_ROWS", 3)
-    monkeypatch.setattr("pci_bridge.api.tables._BLOCK_CHARACTERS", 30)
+    monkeypatch.setattr("pci_bridge.api.rows._BLOCK_CHARACTERS", 30)
     rows = 'Sun,1,$29.5\nNA,2,"30,5"\nfog,3,#N/A\n,,\nsun,4\n"sun,5,1\nrain,6,old\n\nrain,7,1e3\n'
     (path := tmp_path / "new.csv").write_text("sky,id,age\n" + rows)
     first, second, third = chunks = list(read_rows(path, MODEL, optional=["y"]))
