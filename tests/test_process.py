@@ -174,3 +174,18 @@ def test_a_dask_cluster_gives_the_serial_results():
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
     with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
         assert run(executor=client.get_executor(), jobs=2) == run()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "generate absent.pcfg --out x.png",
+        "bayes absent.bif --out x.svg",
+        "predict absent.sp absent.csv --target a --out x.pdf",
+        "evaluate absent.csv --target a --predictions x.html",
+    ],
+)
+def test_an_output_that_the_command_cannot_make_is_refused_before_any_input_is_read(spr, arguments):
+    run = spr(*arguments.split())
+    assert run.exit_code == 2
+    assert "cannot save this as 'x." in run.stderr

@@ -14,7 +14,7 @@ from pci_bridge.api.bayes import (
 )
 from pci_bridge.bayes.inference import ImpossibleEvidence
 from pci_bridge.bayes.network import Network
-from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
+from pci_bridge.cli.options import AsJson, Encoding, Memory, TextOut
 from pci_bridge.cli.output import report
 from pci_bridge.cli.table_options import Bins, Ignore, Weights
 from pci_bridge.cli.translation_options import Cases, Occasions, Unordered
@@ -56,7 +56,7 @@ def command(
     unordered: Unordered = False,
     cases: Cases = False,
     as_json: AsJson = False,
-    out: Out = None,
+    out: TextOut = None,
     encoding: Encoding = "utf-8",
     memory: Memory = MEMORY_GB,
 ) -> None:

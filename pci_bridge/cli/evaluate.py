@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from pci_bridge.api.evaluate import evaluate
 from pci_bridge.bayes.binning import BINS
-from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out
+from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out, file_option
 from pci_bridge.cli.output import progress_bar, report
 from pci_bridge.cli.table_options import Bins, GapIsValue, Ignore, Weights
 from sp_reasoner.base.errors import InputError
@@ -32,7 +32,7 @@ def command(
     ] = None,
     predictions: Annotated[
         Path | None,
-        Option(metavar="FILE.csv", help="Save each row's fold, and what each method said of it."),
+        file_option(["csv"], "Save each row's fold, and what each method said of it, as .csv."),
     ] = None,
     jobs: Jobs = 1,
     as_json: AsJson = False,
@@ -51,13 +51,11 @@ def command(
       spr evaluate tic-tac-toe --target x-wins --folds 3 --predictions rows.csv
     """
     path = locate(table, "tables")
-    if predictions is not None:
-        protect_inputs(predictions, [path])
-        taken = out is not None and out.resolve() == predictions.resolve()
-        if taken or predictions.suffix.lower() != ".csv":
-            raise InputError(
-                f"cannot save the predictions as {predictions}", "name a .csv file of their own"
-            )
+    outputs = [each for each in (out, predictions) if each is not None]
+    for each in outputs:
+        protect_inputs(each, [path])
+    if len({each.resolve() for each in outputs}) < len(outputs):
+        raise InputError(f"--out and --predictions both name {out}", "give each a file of its own")
     with progress_bar("Folds") as progress:
         result = evaluate(
             path,
@@ -76,4 +74,4 @@ def command(
         )
     if predictions is not None:
         result.save_predictions(predictions)
-    report(result, as_json, out, [path])
+    report(result, as_json, out)

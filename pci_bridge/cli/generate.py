@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from pci_bridge.cli.options import AsJson, Encoding, Out, Seed
+from pci_bridge.cli.options import AsJson, Encoding, Seed, TextOut
 from pci_bridge.cli.output import report
 from sp_reasoner.base.files import locate
 from sp_reasoner.learning.api import generate
@@ -21,7 +21,7 @@ def command(
     ] = MAX_LENGTH,
     seed: Seed = 0,
     as_json: AsJson = False,
-    out: Out = None,
+    out: TextOut = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Draw random sentences from a grammar, one a line.

@@ -42,9 +42,8 @@ def command(
       spr learn patterns tic-tac-toe
       spr learn patterns tic-tac-toe --target x-wins --out wins.sp
     """
-    inputs = [locate(each, "tables") for each in (table, test) if each is not None]
     if out is not None:
-        protect_inputs(out, inputs)
+        protect_inputs(out, [locate(each, "tables") for each in (table, test) if each is not None])
     result = learn_patterns(
         table,
         target,
@@ -57,4 +56,4 @@ def command(
         encoding=encoding,
         memory_gb=memory,
     )
-    report(result, as_json, out, inputs)
+    report(result, as_json, out)

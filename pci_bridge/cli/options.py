@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,26 +11,36 @@ from sp_reasoner.base.errors import InputError
 from sp_reasoner.views import layout
 from sp_reasoner.views.result import VIEWS
 
+PICTURES = ("svg", "pdf", "png")
 
-def out_option(*endings: str) -> Any:
-    """`--out`, for a result that can be saved as these kinds of file as well as any view."""
-    listed = f".{', .'.join([*endings, *VIEWS])}"
+
+def out_option(*endings: str, pictures: bool = True) -> Any:
+    """`--out`, for a result that can be saved as these kinds of file as well as its views."""
+    kinds = [*endings, *(each for each in VIEWS if pictures or each not in PICTURES)]
+    return file_option(kinds, f"Also save the result, as {_listed(kinds)}.")
+
+
+def file_option(kinds: Sequence[str], help: str) -> Any:
+    """An output file. One that cannot be written is refused now, not after a long run."""
 
     def savable(path: Path | None) -> Path | None:
-        """Refuse now, not after a long run, an output that cannot be written."""
-        if path is not None and path.suffix.lower()[1:] not in (*endings, *VIEWS):
-            raise InputError(
-                f"cannot tell how to save {str(path)!r}", f"end it with one of {listed}"
-            )
+        if path is not None and path.suffix.lower()[1:] not in kinds:
+            raise InputError(f"cannot save this as {str(path)!r}", f"end it with {_listed(kinds)}")
         if path is not None and not os.path.isdir(path.parent):  # noqa: PTH112 (Path's can raise)
             raise InputError(f"cannot write {path}: its folder does not exist", "check the path")
         return path
 
-    return Option(metavar="FILE", callback=savable, help=f"Also save the result, as {listed}.")
+    return Option(metavar="FILE", callback=savable, help=help)
+
+
+def _listed(kinds: Sequence[str]) -> str:
+    *others, last = (f".{each}" for each in kinds)
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 AsJson = Annotated[bool, Option("--json", help="Print only JSON, at full precision.")]
 Out = Annotated[Path | None, out_option()]
+TextOut = Annotated[Path | None, out_option(pictures=False)]
 Direction = Annotated[
     layout.Direction | None,
     Option(help="Draw alignments across or down the page.  [default: as fits]"),

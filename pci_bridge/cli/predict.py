@@ -34,7 +34,7 @@ def command(
     gap_is_value: GapIsValue = False,
     seed: options.Seed = 0,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a row.")] = False,
-    out: Annotated[Path | None, options.out_option("jsonl")] = None,
+    out: Annotated[Path | None, options.out_option("jsonl", pictures=False)] = None,
     encoding: options.Encoding = "utf-8",
     memory: options.Memory = MEMORY_GB,
 ) -> None:
@@ -84,11 +84,13 @@ def _announced(result: Predictions, as_json: bool, out: Path | None) -> Iterator
         rows, errors = rows + len(run.classes), errors + len(run.errors)
         unseen += len(run.unseen)
         yield run
-    notes += [f"Rows with an unseen value, which is taken as not observed: {unseen:,}."] * bool(
-        unseen
-    )
-    notes += [f"Rows with an error in place of a class: {errors:,} of {rows:,}."] * bool(errors)
-    _say([*notes, *([f"Wrote {rows:,} rows to {out}."] if out else [])])
+    if unseen:
+        notes.append(f"Rows with an unseen value, which is taken as not observed: {unseen:,}.")
+    if errors:
+        notes.append(f"Rows with an error in place of a class: {errors:,} of {rows:,}.")
+    if out:
+        notes.append(f"Wrote {rows:,} rows to {out}.")
+    _say(notes)
 
 
 def _say(notes: Iterable[str]) -> None:
