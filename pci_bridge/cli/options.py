@@ -34,8 +34,7 @@ def file_option(kinds: Sequence[str], help: str) -> Any:
 
 
 def _listed(kinds: Sequence[str]) -> str:
-    *others, last = (f".{each}" for each in kinds)
-    return f"{', '.join(others)} or {last}" if others else last
+    return "one of " * (len(kinds) > 1) + ", ".join(f".{each}" for each in kinds)
 
 
 AsJson = Annotated[bool, Option("--json", help="Print only JSON, at full precision.")]
