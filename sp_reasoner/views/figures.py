@@ -126,6 +126,8 @@ def _plot(plot: Plot, axes: Axes) -> None:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:,.10g}")
         axes.tick_params(which="minor", labelbottom=False)
+    elif not plot.diagonal and all(float(x).is_integer() for each in plot.curves for x in each.x):
+        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.set(xlabel=_fill(plot.x_label, 60), ylabel=_fill(plot.y_label, 36))
     axes.grid()

@@ -33,6 +33,16 @@ def test_symbols_stay_text_in_svg(picture, tmp_path):
     assert {*AWKWARD, *FOREIGN, r"\x01"} <= set(texts(tmp_path / "a.svg"))
 
 
+@pytest.mark.parametrize("x", [[0], [0, 1], [0, 1, 2], range(21), [0, 0.5, 1]])
+def test_whole_numbers_get_whole_ticks(x, tmp_path):
+    curve = blocks.Curve("bits", x, [1] * len(x))
+    showing(blocks.Plot("", "step", "", [curve])).save(tmp_path / "a.svg")
+    groups = ElementTree.parse(tmp_path / "a.svg").iter(f"{SVG}g")
+    ticks = [g.findtext(f".//{SVG}text") for g in groups if g.get("id", "").startswith("xtick")]
+    assert ticks
+    assert all(map(str.isdecimal, ticks)) == (0.5 not in x)
+
+
 def test_roles_differ_by_more_than_colour(tmp_path):
     showing(diagram_of(["a", "b"])).save(tmp_path / "a.svg")
     shapes = {
