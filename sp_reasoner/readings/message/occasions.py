@@ -125,10 +125,14 @@ class Occasions:
             return [head.frame]
         return [self.branch(each) for each in self._host_patterns.get(head, ())]
 
+    def above(self, head: Head) -> list[Head]:
+        """The heads of its hosts."""
+        return [each.head for each in self.hosts(head)]
+
     def cycle(self, head: Head) -> frozenset[Head] | None:
         """The heads that both lead to this one and follow from it, if it can follow from itself."""
         if head not in self._cycles:
-            for group, is_cycle in components(head, self._above, self._cycles):
+            for group, is_cycle in components(head, self.above, self._cycles):
                 self._cycles.update(dict.fromkeys(group, frozenset(group) if is_cycle else None))
         return self._cycles[head]
 
@@ -150,9 +154,6 @@ class Occasions:
                 () if self.cases else sorted(found, key=lambda s: s.at)
             )
         return slots
-
-    def _above(self, head: Head) -> list[Head]:
-        return [each.head for each in self.hosts(head)]
 
     def _bag_slots(self, pattern: Pattern) -> Iterator[Slot]:
         for name in self._names.intersection(pattern.symbols) - {pattern.name}:

@@ -7,8 +7,9 @@ they only spread outward from where they entered it.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache, cached_property
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
+from sp_reasoner.base.graphs import depths
 from sp_reasoner.readings.message.occasions import Branch, Head, Occasions, Slot
 from sp_reasoner.search.occasions.forest import Node, Part
 from sp_reasoner.search.occasions.linked import Start
@@ -19,7 +20,7 @@ Item = TypeVar("Item", bound=Hashable)
 class Detail(NamedTuple):
     """A whole head, one link or the cases of a head, and where their cycle was entered."""
 
-    kind: str
+    kind: Literal["head", "link", "cases"]
     target: Any
     entry: Head | None
 
@@ -37,14 +38,15 @@ class Details:
 
     def of_part(self, part: Part) -> Detail:
         """A part that explains nothing of New. An empty slot starts afresh, even in a cycle."""
-        if part.kind in ("link", "cases"):
+        if part.kind == "link" or part.kind == "cases":
             return Detail(
                 part.kind, part.target, part.within if self.model.cycle(part.within) else None
             )
         assert part.slot
-        cycle = self.model.cycle(part.target)
-        goes_on = cycle and part.within in cycle and part.slot.place != "inside"
-        return Detail("head", part.target, part.within if goes_on else cycle and part.target)  # type: ignore[arg-type]
+        if (cycle := self.model.cycle(part.target)) is None:
+            return Detail("head", part.target, None)
+        goes_on = part.within in cycle and part.slot.place != "inside"
+        return Detail("head", part.target, part.within if goes_on else part.target)
 
     def rows(self, detail: Detail) -> tuple[Sequence[Branch], Sequence[Branch]]:
         """Its cases, and its links."""
@@ -83,15 +85,12 @@ class Details:
         return [(b.probability, b, [d for _, d in self.below(b, entry)]) for b in cases or links]
 
     def _depths_from(self, entry: Head, cycle: frozenset[Head]) -> dict[Head, int]:
+        def onward(head: Head) -> list[Head]:
+            brought = (self.model.brings(branch) for branch in (*head.cases, *head.links))
+            return [other for each in brought for _, other in each if other in cycle]
+
         if entry not in self._depths:
-            depths, queue = {entry: 0}, [entry]
-            for head in queue:
-                for branch in (*head.cases, *head.links):
-                    for _, other in self.model.brings(branch):
-                        if other in cycle and other not in depths:
-                            depths[other] = depths[head] + 1
-                            queue.append(other)
-            self._depths[entry] = depths
+            self._depths[entry] = depths([entry], onward)
         return self._depths[entry]
 
 
@@ -131,12 +130,7 @@ class Inferences:
 
         For one of New, that takes two ways to share New out, and a detail that could match it.
         """
-        seen, stack = {self.root}, [self.root]
-        while stack:
-            node = stack.pop()
-            fresh = {child for each in node.options for _, child in each.below} - seen
-            seen |= fresh
-            stack += fresh
+        seen = depths([self.root], lambda node: [n for o in node.options for _, n in o.below])
         details = (part for node in seen for each in node.options for part in each.details)
         forks = any(node.is_fork and len(node.options) > 1 for node in seen)
         return (forks and any(part.reach for part in details)) or self._rows[2]

@@ -7,6 +7,7 @@ from math import fsum, log2
 
 from attrs import define
 
+from sp_reasoner.base.graphs import depths
 from sp_reasoner.corpus import New, Pattern
 from sp_reasoner.readings.message.brackets import inner_brackets, is_closed, slot_values
 from sp_reasoner.readings.message.occasions import Branch, Head, Occasions
@@ -109,7 +110,7 @@ class Linked:
         cycle = self.model.cycle(head)
         if cycle is not None and cycle not in self._adrift:
             uncounted = not any(map(self.model.own_count, cycle))
-            hosts = (host.head for each in cycle for host in self.model.hosts(each))
+            hosts = (host for each in cycle for host in self.model.above(each))
             self._adrift[cycle] = uncounted and cycle.issuperset(hosts)
         return cycle is not None and self._adrift[cycle]
 
@@ -134,14 +135,7 @@ class Linked:
     def distances(self, position: int) -> dict[Head, int]:
         """For each head, the fewest rows down to one that holds this position."""
         holders = (b for b in self._holders if any(p >> position & 1 for _, p in self.words(b)))
-        queue = list(dict.fromkeys(each.head for each in holders))
-        found = dict.fromkeys(queue, 0)
-        for head in queue:
-            for above in [each.head for each in self.model.hosts(head)]:
-                if above not in found:
-                    found[above] = found[head] + 1
-                    queue.append(above)
-        return found
+        return depths([each.head for each in holders], self.model.above)
 
 
 def _fills(pattern: Pattern, slot: str, value: str) -> bool:
