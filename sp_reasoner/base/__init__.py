@@ -1,1 +1,1 @@
-"""What both packages stand on: errors, limits, text, files, jobs and compiling."""
+"""What both packages stand on: errors, limits, text, files, graphs, jobs and compiling."""

@@ -9,6 +9,8 @@ from typing import TypeAlias
 from attrs import frozen
 
 from sp_reasoner.base.errors import InputError, TooLarge
+from sp_reasoner.base.graphs import depths
+from sp_reasoner.base.wording import clipped
 from sp_reasoner.corpus import Corpus, Symbols
 from sp_reasoner.readings.rules import Part, Rule, Rules, find_rules, name_of
 from sp_reasoner.views.document import Section, Verbatim
@@ -53,6 +55,8 @@ def sample(corpus: Corpus, count: int, random: Random, max_length: int = MAX_LEN
         slot: (list(map(_spoken, own)), list(accumulate(r.pattern.frequency for r in own)))
         for slot, own in {**rules.fillers, _ROOT: tops}.items()
     }
+    if corpus.start is None:
+        _require_plain_words(rules)
     _require_a_sentence(choices, rules, max_length)
     sentences: list[Symbols] = []
     abandoned = in_a_row = 0
@@ -77,6 +81,22 @@ def _context_free(corpus: Corpus) -> Rules:
             problem = f"the pattern {str(pattern)!r} cuts across the rules, so a draw may break it"
             raise InputError(problem, "remove it, or write what it says into the rules")
     return rules
+
+
+def _require_plain_words(rules: Rules) -> None:
+    """Refuse brackets that are no slot, as in a class hierarchy: a draw would print them.
+
+    Only where there is a start symbol is every other symbol a word, whatever it looks like.
+    """
+    fillers = rules.fillers
+    used = depths(rules.roots, lambda slot: [p for r in fillers.get(slot, ()) for p in r.parts])
+    for rule in rules.rules:
+        symbols, words = rule.pattern.symbols, {name_of(p) for p in rule.parts if p.kind != "slot"}
+        for opening, closing in rule.pattern.brackets if rule.slot in used else ():
+            if words.issuperset((symbols[opening], symbols[closing])):
+                inner = clipped(" ".join(symbols[opening : closing + 1]), 50)
+                problem = f"these patterns are not a grammar: {inner!r} is no slot for a rule"
+                raise InputError(problem, "give each pair of brackets a rule, and leave it empty")
 
 
 def _spoken(rule: Rule) -> list[Part]:

@@ -9,11 +9,12 @@ from typing import Any, TypeAlias
 
 from attrs import field, frozen
 
+from sp_reasoner.base.wording import clipped
 from sp_reasoner.corpus import Coding, Corpus, New, Pattern, Symbols
 from sp_reasoner.readings.reference import Found, holding_probabilities, shares, specific_shares
 from sp_reasoner.readings.scoring import Scored
 from sp_reasoner.readings.sp61.coding import code_symbols
-from sp_reasoner.results.ranked import Ranked, clipped, summaries, telling
+from sp_reasoner.results.ranked import Ranked, summaries, telling
 from sp_reasoner.views.document import (
     Block,
     Cell,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from attrs import field, frozen
 
 from sp_reasoner.alignment import Alignment
+from sp_reasoner.base.wording import clipped as clipped
 from sp_reasoner.corpus import Symbols
 from sp_reasoner.results.diagram import diagram
 from sp_reasoner.views.document import Diagram
@@ -115,12 +116,3 @@ def telling(symbols: Iterable[str]) -> list[str]:
     listed = list(symbols)
     idle = {"<", ">", *("#" + symbol for symbol in listed)}
     return [symbol for symbol in listed if symbol not in idle]
-
-
-def clipped(text: str, width: int = 120) -> str:
-    """The text, cut to `width` with an ellipsis.
-
-    >>> clipped("tobacco fire smoke", 8)
-    'tobacco…'
-    """
-    return text if len(text) <= width else text[: width - 1] + "…"

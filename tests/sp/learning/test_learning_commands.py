@@ -104,6 +104,9 @@ def test_a_file_as_windows_saves_it_reads_the_same():
         ("learn grammar a.txt", "a b\n\n" + "a " * 201, 4, "a.txt:3:1: a sentence has 201 tokens"),
         ("generate a.txt", "fog smoke", 2, "not a grammar"),
         ("generate spelling", "", 2, "a word list is not a grammar"),
+        ("generate tweety", "", 2, "not a grammar: 'wings #wings' is no slot"),
+        ("generate a.txt", "S 0 N #N V go #V #S\nN 1 we #N", 2, "'V go #V' is no slot"),
+        ("generate a.txt", "< S 0 < N > < V > >\n< N 1 we >", 2, "not a grammar"),
         ("generate agreement", "", 2, "cuts across the rules"),
     ],
 )
@@ -181,5 +184,5 @@ def test_draws_that_were_left_out_are_reported_apart_from_the_sentences(spr):
 
 
 def test_ids_are_not_words_and_unrelated_patterns_do_not_matter():
-    patterns = Corpus(["S s1 N #N runs #S", "N 0 john #N", "fog smoke"])
+    patterns = Corpus(["S s1 N #N runs #S", "N 0 john #N", "fog smoke", "a b #b #a"])
     assert generate(patterns, 1).sentences == [("john", "runs")]
