@@ -30,6 +30,11 @@ def as_symbols(value: str | Iterable[str]) -> Symbols:
     return tuple(tidy(value).split() if isinstance(value, str) else value)
 
 
+def closer_of(symbol: str) -> str:
+    """The symbol that closes this one: `#x` for `x`, and `>` for `<`."""
+    return ">" if symbol == "<" else "#" + symbol
+
+
 @frozen(weakref_slot=False)
 class Pattern:
     """A sequence of symbols, and how often it occurs.
@@ -86,8 +91,13 @@ class Pattern:
             if opened := open_at.get(symbol):
                 pairs.append((opened.pop(), position))
             else:
-                open_at[">" if symbol == "<" else "#" + symbol].append(position)
+                open_at[closer_of(symbol)].append(position)
         return tuple(pairs)
+
+
+def commonest_first(pattern: Pattern) -> tuple[float, Symbols]:
+    """A key for sorting that ignores the order of the file."""
+    return -pattern.frequency, pattern.symbols
 
 
 PlainPatterns: TypeAlias = Mapping[str, float] | Iterable[Pattern | str | Sequence[str]]

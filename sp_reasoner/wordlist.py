@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from math import inf
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from attrs import field, frozen
 
@@ -14,6 +14,12 @@ from sp_reasoner.corpus import Corpus, New, Pattern
 
 Unit: TypeAlias = Literal["letters", "tokens"]
 PlainWords: TypeAlias = Mapping[str, float] | Iterable[str]
+
+
+def check_unit(unit: Unit) -> None:
+    """Refuse any other kind of symbol."""
+    if unit not in get_args(Unit):
+        raise InputError(f"unknown kind of symbol {unit!r}", "choose letters or tokens")
 
 
 def _counted(words: PlainWords) -> dict[str, float]:
@@ -69,8 +75,7 @@ class WordList:
         return self.unit == "letters" or all(map(_is_spaced, self.counts))
 
     def __attrs_post_init__(self) -> None:
-        if self.unit not in ("letters", "tokens"):
-            raise InputError(f"unknown kind of symbol {self.unit!r}", "choose letters or tokens")
+        check_unit(self.unit)
         if (longest := max(map(len, self.spellings))) > MAX_NEW_SYMBOLS:
             problem = f"an entry has {longest:,} symbols, and the limit is {MAX_NEW_SYMBOLS:,}"
             raise TooLarge(problem, "put one entry on each line")

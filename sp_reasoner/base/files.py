@@ -56,13 +56,14 @@ def read_text(path: Path, encoding: str = "utf-8", *, strict: bool = True) -> Te
     except UnicodeDecodeError as error:
         before = Text(error.object[: error.start].decode(encoding, "replace"), str(path))
         problem = f"byte {error.object[error.start]:#04x} is not {encoding}"
-        raise _not_text(problem, before.place(len(before.content))) from None
+        raise not_text(problem, before.place(len(before.content))) from None
     if strict and "\0" in text.content:
-        raise _not_text("a NUL character is not text", text.place(text.content.index("\0")))
+        raise not_text("a NUL character is not text", text.place(text.content.index("\0")))
     return text
 
 
-def _not_text(problem: str, place: Place) -> InputError:
+def not_text(problem: str, place: Place) -> InputError:
+    """The error for a file that is in some other encoding."""
     return InputError(problem, "save the file as UTF-8, or give its --encoding", place)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from sp_reasoner.base.errors import InputError
-from sp_reasoner.base.files import Source, locate, read_text
+from sp_reasoner.base.files import Source, locate, not_text, read_text
 from sp_reasoner.base.text import Text
 from sp_reasoner.corpus import Corpus
 from sp_reasoner.formats.grammar import parse_grammar
@@ -75,8 +75,7 @@ def load_batch(path: Source, encoding: str = "utf-8") -> list[str]:
     lines = text.content.removesuffix("\n").split("\n") if text.content else []
     bad = NOT_TEXT.search(text.content)
     if bad and all(map(NOT_TEXT.search, filter(str.strip, lines))):
-        hint = "save the file as UTF-8, or give its --encoding"
-        raise InputError(f"no line is {encoding} text", hint, text.place(bad.start()))
+        raise not_text(f"no line is {encoding} text", text.place(bad.start()))
     return lines
 
 

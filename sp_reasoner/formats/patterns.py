@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias, get_args
 
 from sp_reasoner.base.errors import InputError, Place, did_you_mean
 from sp_reasoner.base.text import Text, tidy
-from sp_reasoner.corpus import Coding, Corpus, Pattern, Role, Symbols
+from sp_reasoner.corpus import Coding, Corpus, Pattern, Role, Symbols, closer_of
 from sp_reasoner.formats.numbers import FREQUENCY_HINT, read_frequency
 
 _COMMENT = re.compile(r"(?<!\S)//")
@@ -215,7 +215,7 @@ def _unwrapped(lines: list[_Line]) -> Iterator[_Line]:
             while last in awaited:
                 awaited.popitem()
             continue
-        closer = ">" if first == "<" else "#" + first
+        closer = closer_of(first)
         if count(first) > count(closer):
             awaited.pop(closer, None)
             awaited[closer] = len(starts)

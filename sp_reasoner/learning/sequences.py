@@ -11,7 +11,8 @@ from attrs import frozen
 
 from sp_reasoner.base.errors import InputError, Place
 from sp_reasoner.base.text import Text, tidy
-from sp_reasoner.wordlist import Unit
+from sp_reasoner.base.wording import counted
+from sp_reasoner.wordlist import Unit, check_unit
 
 Lines: TypeAlias = Iterable[str | Sequence[str]]
 """Each line is a string, or its tokens."""
@@ -49,7 +50,7 @@ class Sequences:
         return (orders - lgamma(len(counts))) / log(2)
 
     def __str__(self) -> str:
-        lines = f"{len(self.lines):,} line" + "s" * (len(self.lines) > 1)
+        lines = counted(len(self.lines), "line")
         return f"{lines} of {self.unit}: {self.size:,} in all, {len(self.alphabet):,} distinct"
 
 
@@ -93,8 +94,8 @@ def _sequences(rows: list[list[str]], unit: Unit | None, source: str) -> Sequenc
         raise InputError(
             "there is nothing to learn from", "write a sequence on each line", Place(source)
         )
-    if unit not in (None, "letters", "tokens"):
-        raise InputError(f"unknown kind of symbol {unit!r}", "choose letters or tokens")
+    if unit is not None:
+        check_unit(unit)
     rows = list(filter(None, rows))
     letters = ["".join(row) for row in rows]
     spaced = sum([len(line) for line, row in zip(letters, rows, strict=True) if len(row) > 1])

@@ -135,8 +135,7 @@ def meets_rules(corpus: Corpus, new: New) -> bool:
 
 
 def _may_nest(corpus: Corpus, pattern: Pattern) -> bool:
-    symbols = pattern.symbols
-    label = symbols[pattern.head]
+    symbols, label = pattern.symbols, pattern.name
     return bool(_outer_brackets(symbols)) and (
         corpus.start is not None
         or len(corpus.holding[label]) > len(corpus.starting(label))

@@ -5,10 +5,11 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 
+from sp_reasoner.base.bins import NUMBER
 from sp_reasoner.views.cells import visible
 
 _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
-_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_NUMBER = re.compile(NUMBER)
 
 
 def to_csv(records: Sequence[Mapping[str, object]]) -> str:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sp_reasoner.corpus import Pattern
+from sp_reasoner.corpus import Pattern, closer_of
 
 
 class Bracket(NamedTuple):
@@ -24,8 +24,7 @@ class Bracket(NamedTuple):
 
 def is_closed(pattern: Pattern) -> bool:
     """Whether it ends by closing its head."""
-    first, last = pattern.symbols[0], pattern.symbols[-1]
-    return last == (">" if first == "<" else "#" + first)
+    return pattern.symbols[-1] == closer_of(pattern.symbols[0])
 
 
 def inner_brackets(pattern: Pattern) -> list[Bracket]:
@@ -52,6 +51,12 @@ def inner_brackets(pattern: Pattern) -> list[Bracket]:
     return found
 
 
+def whole_label(pattern: Pattern) -> str:
+    """The name that it opens with and closes last, as a subclass does, or else nothing."""
+    inner = inner_brackets(pattern)
+    return inner[-1].label if inner and inner[-1].is_whole else ""
+
+
 def slot_values(pattern: Pattern) -> dict[int, str]:
     """The slot of each symbol that is a slot's value, by its position.
 
@@ -61,5 +66,5 @@ def slot_values(pattern: Pattern) -> dict[int, str]:
     brackets = inner_brackets(pattern)
     if not brackets and is_closed(pattern):
         inside = range(pattern.head + 1, len(pattern.symbols) - 1)
-        return dict.fromkeys(inside, pattern.symbols[pattern.head])
+        return dict.fromkeys(inside, pattern.name)
     return {at: b.label for b in brackets if b.is_value for at in range(b.body, b.end)}

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from sp_reasoner.corpus import Corpus, Pattern, Role, Symbols
-from sp_reasoner.readings.message.brackets import Bracket, inner_brackets, is_closed
+from sp_reasoner.readings.message.brackets import Bracket, inner_brackets, is_closed, whole_label
 
 
 class Classes(NamedTuple):
@@ -86,7 +86,7 @@ class _Hierarchy:
         return all(
             other is pattern
             or other.name == label
-            or (other.name != pattern.name and _whole(other) == label and label in self.heads)
+            or (other.name != pattern.name and whole_label(other) == label and label in self.heads)
             for other in holders
         )
 
@@ -94,7 +94,7 @@ class _Hierarchy:
         """The cases that hang from a frame, or from a subclass that has one parent."""
         if self.frames.get(pattern.name) is pattern:
             own = [each for each in self.corpus.headed(pattern.name) if each is not pattern]
-        elif len(self.parents.get(label := _whole(pattern), ())) == 1:
+        elif len(self.parents.get(label := whole_label(pattern), ())) == 1:
             own = [self.frames[label]] if label in self.frames else self.corpus.headed(label)
         else:
             return []
@@ -138,7 +138,7 @@ class _Hierarchy:
             passed = {slot: every[slot] for slot in order if slot in every and slot in refilled}
             kept = {slot: each for slot, each in inherited.items() if slot not in values | passed}
             is_frame = self.frames.get(pattern.name) is pattern
-            is_class = bool(label := _whole(pattern)) and self._names(label, pattern)
+            is_class = bool(label := whole_label(pattern)) and self._names(label, pattern)
             moved = _moved(pattern, passed.keys() & values, kept, order, is_class)
             role: Role = "frame" if is_frame else "link" if pattern.is_link else "case"
             if is_frame or moved != pattern.symbols:
@@ -150,11 +150,6 @@ class _Hierarchy:
             if passed and counted < pattern.frequency and not isclose(counted, pattern.frequency):
                 rests.append(_rest(own[0], list(passed.values()), pattern.frequency - counted))
         return [*done.values(), *rests]
-
-
-def _whole(pattern: Pattern) -> str:
-    inner = inner_brackets(pattern)
-    return inner[-1].label if inner and inner[-1].is_whole else ""
 
 
 def _opens_with_a_bracket(pattern: Pattern) -> bool:

@@ -25,7 +25,7 @@ def leads_to(corpus: Corpus, new: New) -> dict[int, set[str]]:
     for symbol in sorted(new.positions.keys() & holding.keys(), key=lambda s: (len(holding[s]), s)):
         frontier, met = holding[symbol], set[str]()
         while frontier and (work := work - len(frontier)) > 0:
-            heads = {patterns[number].symbols[patterns[number].head] for number in frontier} - met
+            heads = {patterns[number].name for number in frontier} - met
             met |= heads
             if (work := work - sum([len(holding[head]) for head in heads])) <= 0:
                 break
@@ -33,7 +33,7 @@ def leads_to(corpus: Corpus, new: New) -> dict[int, set[str]]:
                 number
                 for head in heads
                 for number in holding[head]
-                if patterns[number].symbols[patterns[number].head] != head
+                if patterns[number].name != head
             ]
             for number in frontier:
                 leads[number].add(symbol)

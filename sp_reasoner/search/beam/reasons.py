@@ -5,13 +5,13 @@ from difflib import SequenceMatcher
 from functools import partial
 from itertools import filterfalse, islice, product
 from operator import itemgetter
-from textwrap import shorten
 
 from attrs import evolve
 
 from sp_reasoner.alignment import Alignment
 from sp_reasoner.base.effort import Effort
-from sp_reasoner.corpus import Pattern
+from sp_reasoner.base.wording import cited
+from sp_reasoner.corpus import Pattern, commonest_first
 from sp_reasoner.readings.costs import Costs
 from sp_reasoner.readings.scoring import Scored
 from sp_reasoner.readings.sp61.coding import score
@@ -47,18 +47,14 @@ def reasons(reference: Sequence[Scored], costs: Costs, settings: Settings) -> It
         pattern = next(own, None) or _likeliest(costs, holding[symbol])[0]
         named.add(pattern)
         why = _leaves_over(frame, pattern, left[symbol])
-        yield f"{symbol} is left over: {_named(pattern)} {why}."
+        yield f"{symbol} is left over: {cited(pattern)} {why}."
     for pattern in islice(_shut_out(frame, reference, named), _NOTES - len(named)):
-        yield f"{_named(pattern)} shares a symbol, but {_obstacle(frame, pattern, None)}."
+        yield f"{cited(pattern)} shares a symbol, but {_obstacle(frame, pattern, None)}."
 
 
 def _likeliest(costs: Costs, numbers: Iterable[int]) -> list[Pattern]:
     patterns = map(costs.corpus.patterns.__getitem__, set(numbers))
-    return sorted(patterns, key=lambda each: (-each.frequency, each.symbols))
-
-
-def _named(pattern: Pattern) -> str:
-    return f"[{shorten(str(pattern), 50, placeholder=' …')}]"
+    return sorted(patterns, key=commonest_first)
 
 
 def _shut_out(frame: Frame, reference: Sequence[Scored], named: set[Pattern]) -> Iterator[Pattern]:
@@ -68,14 +64,14 @@ def _shut_out(frame: Frame, reference: Sequence[Scored], named: set[Pattern]) ->
     """
     best, holding = frame.alignment, frame.costs.corpus.holding
     used = {id(row.pattern) for each in reference for row in each.alignment.rows}
-    filled = {row.pattern.symbols[row.pattern.head] for row in best.rows}
+    filled = {row.pattern.name for row in best.rows}
     inferred = frame.columns_of.keys() - {"<", ">", *best.new.symbols}
     rare = sorted([(len(holding[s]), s) for s in inferred if len(holding[s]) <= _COMMON])
     related = (each for _, symbol in rare for each in _likeliest(frame.costs, holding[symbol]))
     unused = (each for each in related if id(each) not in used and each not in named)
     for pattern in dict.fromkeys(islice(unused, 10 * _NOTES)):
         closed = (0, len(pattern.symbols) - 1) in pattern.brackets
-        rival = closed and pattern.symbols[pattern.head] in filled
+        rival = closed and pattern.name in filled
         if not rival and all(map(_broken(frame), _joins(frame, pattern, None))):
             yield pattern
 

@@ -13,7 +13,7 @@ from sp_reasoner.search.occasions.crossing import Crossing
 from sp_reasoner.search.occasions.details import Details, Inferences
 from sp_reasoner.search.occasions.forest import Node, Option, best_first
 from sp_reasoner.search.occasions.layout import Hung, hung_rows, laid_out, likely_details, tree
-from sp_reasoner.search.occasions.linked import Linked, Start
+from sp_reasoner.search.occasions.linked import Linked, Start, is_head_alone
 from sp_reasoner.search.occasions.positions import each_position
 from sp_reasoner.search.settings import Settings
 
@@ -81,7 +81,7 @@ class Explained(Sequence[Scored]):
     def patterns(self) -> dict[str, float]:
         """P(pattern | New), by its label, highest first."""
         return _sorted(
-            self._inferences.holding(lambda b: [str(b.pattern)] if _is_pattern(b) else [])
+            self._inferences.holding(lambda b: [] if is_head_alone(b) else [str(b.pattern)])
         )
 
     @cached_property
@@ -107,7 +107,7 @@ class Explained(Sequence[Scored]):
 
     def _scored(self, explanation: list[Option]) -> Scored:
         linked, rows = self._linked, hung_rows(explanation)
-        own = [each for each in rows if _is_pattern(each.branch)]
+        own = [each for each in rows if not is_head_alone(each.branch)]
         room = min(_DETAILS_DRAWN, (self._settings.max_rows or 10**9) - len(own))
         drawn = [*rows, *islice(likely_details(rows, self._details), room)]
         alignment = laid_out(drawn, linked.new, unordered=linked.model.unordered)
@@ -122,17 +122,13 @@ class Explained(Sequence[Scored]):
         return Scored(alignment, self._settings.cost_factor * worth, code_bits, details)
 
 
-def _is_pattern(branch: Branch) -> bool:
-    return not isinstance(branch, Start) or branch.head.name is None
-
-
 def _is_crossing(row: Hung) -> bool:
     return isinstance(row.branch, Crossing)
 
 
 def _filling(branch: Branch) -> Iterator[tuple[str, str, str]]:
     """What a row says of each slot: that it is there, and is left empty or holds a value."""
-    if _is_pattern(branch):
+    if not is_head_alone(branch):
         pattern = branch.pattern
         for slot in [each.label for each in inner_brackets(pattern) if each.is_empty]:
             yield from [(slot, "is there", ""), (slot, "is left", "")]

@@ -13,7 +13,7 @@ from sp_reasoner.readings.message.occasions import Branch, Slot
 from sp_reasoner.search.occasions.crossing import Crossing
 from sp_reasoner.search.occasions.details import Detail, Details
 from sp_reasoner.search.occasions.forest import Option, Part
-from sp_reasoner.search.occasions.linked import Start
+from sp_reasoner.search.occasions.linked import is_head_alone
 from sp_reasoner.search.occasions.positions import each_position
 
 _LIKELY = 0.5 + 1e-9
@@ -28,11 +28,6 @@ class Hung:
     slot: Slot | None
     hits: dict[int, int] = field(factory=dict)
     spare: list[tuple[Slot | None, Part]] = field(factory=list)
-
-    @property
-    def is_head_alone(self) -> bool:
-        """Whether it only marks a start."""
-        return isinstance(self.branch, Start) and self.branch.head.name is not None
 
 
 def hung_rows(explanation: Sequence[Option]) -> list[Hung]:
@@ -76,7 +71,9 @@ def laid_out(rows: Sequence[Hung], new: New, *, unordered: bool) -> Alignment:
     columns = _bag_columns(rows) if unordered else _Columns(rows, new).numbered()
     hosts = {each.host for each in rows}
     drawn = [
-        _row(each, columns[each]) for each in rows if not (each.is_head_alone and each in hosts)
+        _row(each, columns[each])
+        for each in rows
+        if not (is_head_alone(each.branch) and each in hosts)
     ]
     hits = {
         (p, columns[row][at]) for row in rows for p, at in row.hits.items() if p < len(new.symbols)
@@ -117,8 +114,7 @@ class _Columns:
     def _add(self, row: Hung) -> None:
         pattern = row.branch.pattern
         fixed = self._fixed(row)
-        is_over = row.slot is not None and row.slot.place == "over"
-        shared = self._columns_of(row.host) if row.host and is_over else {}
+        shared = self._inherited(row)
         last, slots = fixed.get(len(pattern.symbols) - 1), slot_values(pattern) if shared else {}
         own: list[int] = []
         for at, symbol in enumerate(pattern.symbols):
@@ -154,14 +150,17 @@ class _Columns:
             fixed[len(pattern.symbols) - 1] = host[slot.end]
         return fixed
 
+    def _inherited(self, row: Hung) -> dict[tuple[str, str | None], int]:
+        is_over = row.slot is not None and row.slot.place == "over"
+        return self._columns_of(row.host) if row.host and is_over else {}
+
     def _columns_of(self, row: Hung) -> dict[tuple[str, str | None], int]:
         """By symbol and slot, the columns of a class and of the classes that it lies over."""
         if row not in self._lineage:
             pattern = row.branch.pattern
             slots = slot_values(pattern)
             own = {(s, slots.get(at)): self.own[row][at] for at, s in enumerate(pattern.symbols)}
-            is_over = row.slot is not None and row.slot.place == "over"
-            self._lineage[row] = (self._columns_of(row.host) if row.host and is_over else {}) | own
+            self._lineage[row] = self._inherited(row) | own
         return self._lineage[row]
 
     def _leads(self, column: int, to: int) -> bool:

@@ -22,6 +22,11 @@ class Start(Branch):
     """False in a cycle that nothing leads to, where no head has a count of its own."""
 
 
+def is_head_alone(row: Branch) -> bool:
+    """Whether a row only marks a start, and is no pattern of Old."""
+    return isinstance(row, Start) and row.head.name is not None
+
+
 class Linked:
     """`reach` gives the positions that a pattern or a head can explain, with what hangs below."""
 

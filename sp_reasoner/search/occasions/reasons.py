@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 
-from sp_reasoner.corpus import Pattern, Role
-from sp_reasoner.readings.message.brackets import inner_brackets, is_closed
+from sp_reasoner.base.wording import cited, counted, listed
+from sp_reasoner.corpus import Pattern, Role, commonest_first
+from sp_reasoner.readings.message.brackets import is_closed, whole_label
 from sp_reasoner.readings.message.occasions import Branch, Head, Occasions
 from sp_reasoner.search.occasions.crossing import Crossing
 from sp_reasoner.search.occasions.layout import Hung
@@ -29,12 +30,12 @@ def reasons(
         order = in_any_order(len(starts) - 1, 0)
         notes.append(
             f"No one occasion holds all of New{' in its order' * order}, so it is explained by "
-            f"{len(starts)} that start apart, such as {_listed(starts)}.{f' {_ANY_ORDER}' * order}"
+            f"{len(starts)} that start apart, such as {listed(starts)}.{f' {_ANY_ORDER}' * order}"
         )
     symbols, holding = linked.new.symbols, linked.model.corpus.holding
     unknown = [symbols[at] for at in each_position(left_over) if symbols[at] not in holding]
     if unknown:
-        notes.append(f"No pattern holds {_listed(list(dict.fromkeys(unknown)), 'or')}.")
+        notes.append(f"No pattern holds {listed(list(dict.fromkeys(unknown)), 'or')}.")
     barred = (at for at in each_position(left_over) if symbols[at] in holding)
     notes += [
         _barred(linked, rows, at, in_any_order(len(starts), 1 << at))
@@ -54,20 +55,18 @@ def _reading(linked: Linked) -> str:
         "case": ", of which one at most holds under each head",
         "link": ", by which one symbol brings another",
     }
-    kinds = [
-        f"{n:,} {role}{'s' * (n > 1)}{meaning}"
-        for role, meaning in meanings.items()
-        if (n := roles[role])
-    ]
+    kinds = [counted(n, role) + meaning for role, meaning in meanings.items() if (n := roles[role])]
     order = ", with no order after a pattern's first symbol" * model.unordered
     text = f"Read as counts of occasions{order}. Linked to New: {'; '.join(kinds)}."
     frames = [each.pattern for each in linked.branches if each.role == "frame"]
-    for frame in sorted([each for each in frames if len(each.symbols) > 1], key=_commonest)[:_MOST]:
-        text += f" Every {frame.name!r} inherits {_quoted(frame)}."
+    for frame in sorted([each for each in frames if len(each.symbols) > 1], key=commonest_first)[
+        :_MOST
+    ]:
+        text += f" Every {frame.name!r} inherits {cited(frame)}."
     names = {each.pattern.name for each in linked.branches} if model.defaults else ()
     defaults = sorted((slot, str(p)) for p, slot in model.defaults if p.name in names)
     for slot, label in defaults[:_MOST]:
-        text += f" The slot {slot!r} of {_quoted(label)} is a default, which a subclass overrules."
+        text += f" The slot {slot!r} of {cited(label)} is a default, which a subclass overrules."
     return text
 
 
@@ -75,10 +74,10 @@ def _barred(linked: Linked, rows: Sequence[Hung], position: int, only_order: boo
     model, symbol = linked.model, linked.new.symbols[position]
     holders = [each for each in linked.branches if symbol in each.pattern.symbols]
     used = {each.branch for each in rows}
-    holder = min(holders, key=lambda b: (b not in used, _commonest(b.pattern)))
+    holder = min(holders, key=lambda b: (b not in used, commonest_first(b.pattern)))
     is_written = not holder.pattern.role or symbol in str(holder.pattern).split()
     has = "holds it" if is_written else "has it by default"
-    opening = f"{symbol!r} is left over: {_quoted(holder.pattern)} {has}, but"
+    opening = f"{symbol!r} is left over: {cited(holder.pattern)} {has}, but"
     if any(
         linked.new.symbols[at] == symbol
         for row in rows
@@ -93,10 +92,8 @@ def _barred(linked: Linked, rows: Sequence[Hung], position: int, only_order: boo
     for branch in queue:
         rival = cases.get(branch.head, branch)
         if rival is not branch and branch.role == "case":
-            route = (
-                "" if branch is holder else f"it comes only with {_quoted(branch.pattern)}, and "
-            )
-            taken = f"{_quoted(rival.pattern)} is already the one case under {branch.head.name!r}"
+            route = "" if branch is holder else f"it comes only with {cited(branch.pattern)}, and "
+            taken = f"{cited(rival.pattern)} is already the one case under {branch.head.name!r}"
             return f"{opening} {route}{taken}."
         if branch.head not in seen:
             seen.add(branch.head)
@@ -112,17 +109,15 @@ def _not_inherited(linked: Linked, rows: Sequence[Hung]) -> Iterator[str]:
         if _is_subclass(branch.pattern):
             rivals = [each.pattern for each in branch.head.cases if not each.pattern.role]
             general = [each for each in rivals if not _is_subclass(each)]
-            if general and is_closed(first := min(general, key=_commonest)):
+            if general and is_closed(first := min(general, key=commonest_first)):
                 yield (
-                    f"{_quoted(first)} is read as a rival of {_quoted(branch.pattern)}, as it has "
+                    f"{cited(first)} is read as a rival of {cited(branch.pattern)}, as it has "
                     'no empty slot that a subclass fills. To inherit it, add //: {"role": "frame"}'
                 )
 
 
 def _is_subclass(pattern: Pattern) -> bool:
-    """Whether it opens with a name that it closes last."""
-    last = inner_brackets(pattern)[-1:]
-    return bool(last) and last[0].is_whole and not pattern.role
+    return bool(whole_label(pattern)) and not pattern.role
 
 
 def _unjoined(model: Occasions, rows: Sequence[Hung]) -> Iterator[str]:
@@ -138,28 +133,14 @@ def _unjoined(model: Occasions, rows: Sequence[Hung]) -> Iterator[str]:
         else:
             pairs = [(pattern, symbol) for symbol in pattern.symbols if model.is_head(symbol)]
         pairs = [(holder, name) for holder, name in pairs if name != holder.name]
-        for holder, name in sorted(pairs, key=lambda each: _commonest(each[0])):
+        for holder, name in sorted(pairs, key=lambda each: commonest_first(each[0])):
             if name not in said and all(slot.name != name for slot in model.slots(holder)):
                 said.add(name)
-                yield _cannot_join(min(corpus.headed(name), key=_commonest), holder)
-
-
-def _commonest(pattern: Pattern) -> tuple[float, tuple[str, ...]]:
-    return -pattern.frequency, pattern.symbols
+                yield _cannot_join(min(corpus.headed(name), key=commonest_first), holder)
 
 
 def _cannot_join(pattern: Pattern, holder: Pattern) -> str:
-    opening = f"{_quoted(pattern)} cannot join {_quoted(holder)}"
+    opening = f"{cited(pattern)} cannot join {cited(holder)}"
     if holder.brackets:
         return f"{opening}: that has no slot for {pattern.name!r}, and it does not fit across it."
     return f"{opening}: that does not end with {pattern.name!r}. With --unordered it would join."
-
-
-def _quoted(pattern: Pattern | str) -> str:
-    text = str(pattern)
-    return f"[{text if len(text) <= 50 else text[:49] + '…'}]"
-
-
-def _listed(names: Sequence[str], last: str = "and") -> str:
-    shown = [*map(repr, names[:5]), *[f"{len(names) - 5:,} more"] * (len(names) > 5)]
-    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -19,7 +19,7 @@ from sp_reasoner.search.occasions.explained import Explained
 from sp_reasoner.search.occasions.forest import Node, Option, best_first, choice, only
 from sp_reasoner.search.occasions.hanging import Demand, Hanging, Spent
 from sp_reasoner.search.occasions.layout import hung_rows
-from sp_reasoner.search.occasions.linked import Linked, Start
+from sp_reasoner.search.occasions.linked import Linked, is_head_alone
 from sp_reasoner.search.occasions.positions import union
 from sp_reasoner.search.occasions.reasons import reasons
 from sp_reasoner.search.occasions.starts import fewest_starts
@@ -180,7 +180,7 @@ class _Search:
 
 
 def _is_row(option: Option) -> bool:
-    return option.row is not None and not (isinstance(option.row, Start) and option.row.head.name)
+    return option.row is not None and not is_head_alone(option.row)
 
 
 def _most_rows(root: Node) -> int:
