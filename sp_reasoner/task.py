@@ -1,7 +1,7 @@
 """Old, ready for any New. The format, a directive or an option picks the reading."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Literal, Self, TypeAlias, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias, TypedDict, TypeVar, get_args
 
 from attrs import evolve, frozen
 
@@ -88,7 +88,6 @@ class Task:
             reading == "sp61" and _is_cases(corpus, options)
         )
         settings = Settings(
-            coding=options.get("coding") or ("sp61" if reading == "sp61" else "message"),
             top=options.get("top"),
             beam=options.get("beam"),
             max_rows=1 if is_one_row else options.get("max_rows"),
@@ -133,7 +132,8 @@ class Task:
         """What was found, as the answer."""
         settings, specific = self.settings, self.options.get("specific", False)
         kind = Explanations if self.reading == "occasions" else Alignments
-        return kind(self.corpus, new, settings.coding, found, settings.top, specific)
+        coding: Coding = "sp61" if self.reading == "sp61" else "message"
+        return kind(self.corpus, new, coding, found, settings.top, specific)
 
     def report(self, item: Piece, outcome: Outcome) -> Alignments | Failure:
         """The answer for one item of a batch."""
@@ -199,6 +199,8 @@ class Task:
 def reading_of(old: Old, options: Options) -> Reading:
     """An option overrules a directive, and that the format. No size has any say."""
     coding = options.get("coding")
+    if coding and coding not in get_args(Coding):
+        raise InputError(f"unknown coding {coding!r}", "choose sp61 or message")
     if coding == "sp61" and options.get("unordered"):
         raise InputError("sp61 scores the order of symbols", "use message for unordered bags")
     if coding is None and isinstance(old, Corpus) and not options.get("unordered"):

@@ -10,7 +10,7 @@ from attrs import field, frozen
 from sp_reasoner.base.errors import InputError, TooLarge
 from sp_reasoner.base.limits import MAX_NEW_SYMBOLS
 from sp_reasoner.base.text import tidy
-from sp_reasoner.corpus import Corpus, New, Pattern
+from sp_reasoner.corpus import Corpus, Pattern
 
 Unit: TypeAlias = Literal["letters", "tokens"]
 PlainWords: TypeAlias = Mapping[str, float] | Iterable[str]
@@ -104,10 +104,6 @@ class WordList:
     def spell(self, new: str) -> tuple[str, ...]:
         """`spelling` as a tuple."""
         return tuple(self.spelling(new))
-
-    def new(self, *pieces: str) -> New:
-        """A query as New."""
-        return New(map(self.spell, pieces))
 
     def notes(self, new: Sequence[str]) -> tuple[str, ...]:
         """What an answer to this New must say about how the list was read."""

@@ -59,7 +59,7 @@ def _dispatcher(loop: FunctionType) -> Any:
     from numba import njit
 
     _compile_borrowed()
-    inline(_called_by(loop))
+    _inline(_called_by(loop))
     try:
         return njit(loop, cache=True, nogil=True)
     except RuntimeError:  # no folder is writable, so each process compiles its own
@@ -69,15 +69,15 @@ def _dispatcher(loop: FunctionType) -> Any:
 _inlined: set[Callable[..., Any]] = set()
 
 
-def inline(helpers: Iterable[Callable[..., Any]]) -> None:
-    """Let compiled loops call these. `compiled` does so for all that a loop calls by name."""
+def _inline(helpers: Iterable[Callable[..., Any]]) -> None:
+    """Let compiled loops call these, and all that they call by name."""
     from numba.extending import register_jitable
 
     for helper in helpers:
         if helper not in _inlined:
             _inlined.add(helper)
             register_jitable(forceinline=True)(helper)
-            inline(_called_by(helper))
+            _inline(_called_by(helper))
 
 
 def _called_by(function: Callable[..., Any]) -> list[FunctionType]:

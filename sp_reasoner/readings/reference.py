@@ -29,8 +29,6 @@ class Found:
     log2_total: float | None = None
     notes: Sequence[str] = ()
     holding: Callable[[Callable[[Pattern], Iterable[str]]], dict[str, float]] | None = None
-    general: frozenset[int] | None = None
-    """The numbers of the members that are another with rows deleted, if the search knows them."""
     caveat: str = PRUNED + " A larger --beam searches further."
     """What may be missing and what would find it, said if the search is not complete."""
 
@@ -72,9 +70,8 @@ def shares(code_bits: Sequence[float], log2_total: float | None = None) -> list[
 
 def specific_shares(found: Found) -> list[float]:
     """The shares once each alignment that is another with rows deleted is dropped (§6.1)."""
-    reference, general = found.reference, found.general
-    if general is None:
-        general = general_members([each.alignment for each in reference], found.complete)
+    reference = found.reference
+    general = general_members([each.alignment for each in reference], found.complete)
     return shares([inf if at in general else each.code_bits for at, each in enumerate(reference)])
 
 

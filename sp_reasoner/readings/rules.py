@@ -143,20 +143,6 @@ def _may_nest(corpus: Corpus, pattern: Pattern) -> bool:
     )
 
 
-def few_linked_to(corpus: Corpus, new: New, most: int) -> list[int] | None:
-    """The patterns that shared symbols link to New, or None if there are more than `most`."""
-    linked: set[int] = set()
-    symbols = set(new.positions)
-    while symbols:
-        holders = corpus.holding.get(symbols.pop(), ())
-        if len(holders) > 10 * most or len(linked) > most:
-            return None
-        for number in set(holders) - linked:
-            linked.add(number)
-            symbols.update(corpus.patterns[number].symbols)
-    return sorted(linked)
-
-
 def slot_opened_by(symbols: Symbols) -> Part:
     """The slot that begins as these symbols do."""
     angled = symbols[0] == "<" and len(symbols) > 1

@@ -1,12 +1,9 @@
 """What every search is told, besides Old and New."""
 
-from typing import get_args
-
 from attrs import frozen
 
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.limits import MEMORY_GB
-from sp_reasoner.corpus import Coding
 from sp_reasoner.readings.costs import COST_FACTOR
 
 
@@ -17,7 +14,6 @@ class Settings:
     `top` is how many alignments will be listed, and changes no probability.
     """
 
-    coding: Coding = "sp61"
     top: int | None = None
     beam: int | None = None
     focus: frozenset[int] | None = None
@@ -26,8 +22,6 @@ class Settings:
     memory_gb: float = MEMORY_GB
 
     def __attrs_post_init__(self) -> None:
-        if self.coding not in get_args(Coding):
-            raise InputError(f"unknown coding {self.coding!r}", "choose sp61 or message")
         for name in "top", "beam", "max_rows":
             if (count := getattr(self, name)) is not None and not 1 <= count <= 10**9:
                 raise InputError(f"{name} is {count}", "give a number from 1 to 1,000,000,000")

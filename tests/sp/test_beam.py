@@ -58,7 +58,7 @@ def theirs(outcomes):
 
 def test_the_default_search_finds_the_exact_reference_set(cases):
     exact = [
-        ours(search_patterns(old, new, Settings("sp61")).reference) == theirs(reference_set(every))
+        ours(search_patterns(old, new, Settings()).reference) == theirs(reference_set(every))
         for old, new, every in cases
     ]
     assert sum(exact) >= 0.99 * len(exact)
@@ -74,7 +74,7 @@ def test_a_search_that_missed_a_member_never_says_complete(cases):
     missed = 0
     for old, new, every in cases:
         for width in None, 1:
-            found = search_patterns(old, new, Settings("sp61", beam=width))
+            found = search_patterns(old, new, Settings(beam=width))
             if ours(found.reference) != theirs(reference_set(every)):
                 missed += 1
                 assert not found.complete
@@ -85,21 +85,21 @@ def test_a_search_that_missed_a_member_never_says_complete(cases):
 def test_any_symbols_of_new_may_be_the_focus(cases):
     for old, new, every in cases:
         for covered in {each.covered for each in every[-1:]}:
-            found = search_patterns(old, new, Settings("sp61", beam=200, focus=frozenset(covered)))
+            found = search_patterns(old, new, Settings(beam=200, focus=frozenset(covered)))
             assert ours(found.reference) == theirs(e for e in every if e.covered == covered)
 
 
 @pytest.mark.parametrize("rows", [1, 2])
 def test_the_number_of_rows_may_be_limited(cases, rows):
     for old, new, every in cases:
-        found = search_patterns(old, new, Settings("sp61", max_rows=rows))
+        found = search_patterns(old, new, Settings(max_rows=rows))
         small = [each for each in every if len(each.patterns) <= rows]
         assert ours(found.reference) == theirs(reference_set(small))
 
 
 def test_specific_probabilities_drop_what_deleting_rows_gives(cases):
     for old, new, every in cases:
-        result = Alignments(old, new, "sp61", search_patterns(old, new, Settings("sp61")))
+        result = Alignments(old, new, "sp61", search_patterns(old, new, Settings()))
         expected = specific_shares(reference_set(every))
         assert sorted(each.specific for each in result.reference) == pytest.approx(sorted(expected))
 
@@ -112,7 +112,7 @@ def test_a_row_that_takes_over_a_hit_still_makes_an_alignment_more_specific():
 def test_the_order_of_old_changes_nothing(cases):
     for old, new, _ in cases:
         forward, backward = (
-            Alignments(each, new, "sp61", search_patterns(each, new, Settings("sp61")))
+            Alignments(each, new, "sp61", search_patterns(each, new, Settings()))
             for each in (old, Corpus(reversed(old.patterns)))
         )
         assert [e.projection for e in forward.reference] == [
@@ -209,7 +209,7 @@ def test_a_cycle_ends_the_search_early_and_keeps_the_direct_route():
 
 
 def notes(old, new, **options):
-    return search_sp61(Corpus(old), New([new]), Settings("sp61", **options)).notes
+    return search_sp61(Corpus(old), New([new]), Settings(**options)).notes
 
 
 def test_a_note_says_why_a_symbol_is_left_over():

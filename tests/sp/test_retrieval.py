@@ -16,6 +16,7 @@ from pytest import approx  # noqa: PT013
 from sp_reasoner.api import align, align_batch, align_batch_json, best_words
 from sp_reasoner.base.compiling import Switch
 from sp_reasoner.base.errors import InputError, TooLarge
+from sp_reasoner.corpus import New
 from sp_reasoner.formats.loading import load_corpus
 from sp_reasoner.readings.noisy_copy.edits import EditCosts
 from sp_reasoner.readings.sp61.legality import broken_rule
@@ -40,7 +41,7 @@ def rounded(record):
 
 
 def assert_equals_full_scan(words, queries, costs, beam=2):
-    news = [words.new(query) for query in queries]
+    news = [New([words.spell(query)]) for query in queries]
     for new, copies in zip(
         news, search_words(words, news, Settings(beam=beam), costs), strict=True
     ):

@@ -5,7 +5,7 @@ from itertools import islice
 
 from sp_reasoner.corpus import Corpus, New
 from sp_reasoner.readings.costs import Costs
-from sp_reasoner.readings.rules import Rule, few_linked_to, find_rules
+from sp_reasoner.readings.rules import Rule, find_rules
 from sp_reasoner.search.chart.decoding import decode
 from sp_reasoner.search.chart.forest import Forest
 from sp_reasoner.search.chart.parser import Parser, build_parser, parser_of
@@ -20,9 +20,23 @@ _MANY_PATTERNS = 1_000
 def parser_for(corpus: Corpus, new: New) -> Parser:
     """A few rules among many unrelated patterns are found without reading the rest."""
     many = len(corpus.patterns) > _MANY_PATTERNS and (Parser, False) not in corpus.derived
-    if many and (few := few_linked_to(corpus, new, 100)):
+    if many and (few := _few_linked_to(corpus, new, 100)):
         return build_parser(find_rules(corpus, few, loose=True))
     return parser_of(corpus, loose=True)
+
+
+def _few_linked_to(corpus: Corpus, new: New, most: int) -> list[int] | None:
+    """The patterns that shared symbols link to New, or None if there are more than `most`."""
+    linked: set[int] = set()
+    symbols = set(new.positions)
+    while symbols:
+        holders = corpus.holding.get(symbols.pop(), ())
+        if len(holders) > 10 * most or len(linked) > most:
+            return None
+        for number in set(holders) - linked:
+            linked.add(number)
+            symbols.update(corpus.patterns[number].symbols)
+    return sorted(linked)
 
 
 def whole_trees(sentence: Sentence, costs: Costs) -> list[Tree]:

@@ -19,8 +19,8 @@ class Part(NamedTuple):
     """Something that can explain the positions `reach`: a word of a row, or what hangs below.
 
     That is a whole `head`, perhaps `adrift` as a start with no count; one `link` of it; or its
-    `cases`. `within` is the head that it is part
-    of or hangs below, and `ordered` says that the row sets its place in the order.
+    `cases`. `within` is the head that it is part of or hangs below, and `ordered` says that the
+    row sets its place in the order.
     """
 
     kind: Literal["word", "head", "adrift", "link", "cases"]

@@ -69,9 +69,8 @@ class Hanging:
         if demand.avoid & free & plan.held or not branch.probability:
             return []
         if isinstance(branch, Start) and not branch.is_counted:
-            demand = demand._replace(
-                idle=_ALL_IDLE
-            )  # an idle first row could go, and the next start
+            # A first row that matched nothing could be dropped, and the next be the start.
+            demand = demand._replace(idle=_ALL_IDLE)
         option = Option(-log2(branch.probability), branch)
         if loose := demand.need & free & plan.held:
             demand = Demand(demand.need ^ loose, demand.avoid)
