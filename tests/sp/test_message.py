@@ -203,3 +203,9 @@ def test_a_long_chain_neither_overflows_the_stack_nor_underflows():
     result = align(old, "c0 c1500")
     assert (result.symbols["c700"], result.best.absolute) == (1, 0)
     assert result.best.code_bits == approx(1500 + log2(1501 / 2))
+
+
+def test_no_number_of_starts_leaves_part_of_new_over():
+    effects = [f"effect{n}" for n in range(210)]
+    result = align([f"cause_of_{each} {each}" for each in effects], *effects)
+    assert (result.starts, result.unexplained) == (210, ())

@@ -31,7 +31,6 @@ BEAM = 100
 _STEPS = 1_500  # for each unit of the beam
 _STEPS_A_PATTERN = 40
 _SUMS_A_STEP = 10
-_MOST_STARTS = 200
 _LOOKED_AT = 1_000
 
 _FURTHER = "The probabilities are shares of what was found. A larger --beam searches further."
@@ -82,7 +81,7 @@ class _Search:
 
     def __init__(self, linked: Linked, settings: Settings) -> None:
         self.linked, self.settings = linked, settings
-        self.most = 1 if settings.max_rows == 1 else _MOST_STARTS
+        self.most = 1 if settings.max_rows == 1 else len(linked.starts)
         self.allowed = _STEPS * (settings.beam or BEAM) + _STEPS_A_PATTERN * len(linked.reach)
         self.direct = False
         self.need = sum(1 << at for at in settings.focus or ())

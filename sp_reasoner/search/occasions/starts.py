@@ -4,9 +4,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from sp_reasoner.search.occasions.forest import OUT_OF_ORDER, Node, Option, weighed
-from sp_reasoner.search.occasions.hanging import Demand, Hanging
+from sp_reasoner.search.occasions.hanging import Demand, Hanging, Spent
 from sp_reasoner.search.occasions.linked import Start
 from sp_reasoner.search.occasions.positions import subsets, unions_onward
+
+_DEEPEST = 200
+"""The starts that an exact search can nest. Past that it gives up, as when its work is spent."""
 
 
 def fewest_starts(
@@ -21,6 +24,8 @@ def fewest_starts(
         _Starts(hanging, each) for each in ([counted, starts] if counted != starts else [starts])
     ]
     for number in range(1, min(most, len(starts), need.bit_count()) + 1):
+        if number > _DEEPEST:
+            raise Spent
         for tier in tiers:
             if (root := weighed(tier.node(0, need, number))).count:
                 return root, number
