@@ -104,7 +104,7 @@ def test_a_file_as_windows_saves_it_reads_the_same():
         ("learn grammar a.txt", "a b\n\n" + "a " * 201, 4, "a.txt:3:1: a sentence has 201 tokens"),
         ("generate a.txt", "fog smoke", 2, "not a grammar"),
         ("generate spelling", "", 2, "a word list is not a grammar"),
-        ("generate tweety", "", 2, "not a grammar: 'wings #wings' is no slot"),
+        ("generate tweety", "", 2, "#canfly' is no slot for a rule"),
         ("generate a.txt", "S 0 N #N V go #V #S\nN 1 we #N", 2, "'V go #V' is no slot"),
         ("generate a.txt", "< S 0 < N > < V > >\n< N 1 we >", 2, "not a grammar"),
         ("generate agreement", "", 2, "cuts across the rules"),
