@@ -12,12 +12,13 @@ from pci_bridge.bayes.naive import counts
 from pci_bridge.bayes.table import DataTable, mark_missing
 from pci_bridge.comparison.evaluation.learnt import LearntPatterns, OnOtherRows
 from pci_bridge.comparison.evaluation.scores import likeliest
-from pci_bridge.formats.new_rows import recode
+from pci_bridge.factors.arrays import Floats
+from pci_bridge.formats.new_rows import Chunk, recode
 from pci_bridge.learning.patterns.learner import Learnt, learn
 from pci_bridge.learning.patterns.mixture import Mixture
 from pci_bridge.learning.patterns.numbers import fine_binning
 from pci_bridge.learning.patterns.portraits import portraits
-from pci_bridge.learning.preparation import describe_gaps, identifiers
+from pci_bridge.learning.preparation import describe_gaps, describe_identifiers, identifiers
 from sp_reasoner.base.errors import InputError
 from sp_reasoner.base.limits import MEMORY_GB
 
@@ -65,6 +66,11 @@ def learn_patterns(
     learnt = learn(cases, at, seed, memory_gb)
     target = None if at is None else cases.names[at]
     notes += [*learnt.notes, *_joins(learnt.mixture), *([REPRICED.format(target)] * bool(target))]
+    tested = None
+    if test is not None:
+        chunk = recode(test, learnt.mixture.columns)
+        notes += [f"Test rows: {each}" for each in chunk.notes]
+        tested = _tested(learnt.mixture, chunk, test.row_weights, at)
     return LearntPatterns(
         PurePath(cases.source).name,
         target,
@@ -73,7 +79,7 @@ def learn_patterns(
         portraits(learnt, at),
         _bits(cases, learnt),
         tuple(notes),
-        None if test is None else _tested(learnt.mixture, test, at),
+        tested,
     )
 
 
@@ -89,7 +95,7 @@ def _prepared(
         if len(names) == len(table.columns):
             problem = "every column only names the rows: most rows have a value of their own"
             raise InputError(problem, "give a table in which values repeat")
-        notes.append(f"Columns that name the rows are left out: {', '.join(names)}.")
+        notes.append(describe_identifiers(table, names))
         table = table.without(names)
     binning = fine_binning(table, bins, target)
     return binning.apply(table), [*notes, *binning.describe()]
@@ -112,20 +118,16 @@ def _bits(table: DataTable, learnt: Learnt) -> dict[str, float]:
     return {"raw": raw, "independent": independent} | own | {"total": sum(own.values())}
 
 
-def _tested(mixture: Mixture, table: DataTable, target: int | None) -> OnOtherRows:
-    chunk = recode(table, mixture.columns)
+def _tested(mixture: Mixture, chunk: Chunk, weights: Floats, target: int | None) -> OnOtherRows:
     for error in chunk.errors.values():
         raise error
-    weights = table.row_weights
-    runs = np.array_split(chunk.codes, 1 + len(table) // _ROWS_AT_ONCE)
+    runs = np.array_split(chunk.codes, 1 + len(weights) // _ROWS_AT_ONCE)
     bits = float(np.average(np.concatenate(list(map(mixture.bits, runs))), weights=weights))
     about = float(weights.sum()), bits, float(weights @ (chunk.codes < 0).sum(axis=1))
     if target is None or not weights[chunk.codes[:, target] >= 0].any():
         return OnOtherRows(*about)
-    found, truth = (
-        np.vstack([mixture.classify(run, target) for run in runs]),
-        chunk.codes[:, target],
-    )
+    found = np.vstack([mixture.classify(run, target) for run in runs])
+    truth = chunk.codes[:, target]
     known = weights * (truth >= 0)
     loss = np.average(-np.log2(found[np.arange(len(truth)), truth]), weights=known)
     return OnOtherRows(

@@ -89,7 +89,8 @@ class Independence(Result):
 
     def to_json(self) -> Json:
         asked = {"variables": self.variables, "conditions": self.conditions, "given": self.given}
-        return {key: list(names) for key, names in asked.items()} | asdict(self.dependence)
+        listed: Json = {key: list(names) for key, names in asked.items()}
+        return listed | asdict(self.dependence) | {"notes": list(self.notes)}
 
     def records(self) -> list[Json]:
         asked = {"variables": ", ".join(self.variables), "conditions": ", ".join(self.conditions)}

@@ -65,7 +65,8 @@ def one_spelling(name: str, cells: Sequence[str]) -> tuple[Sequence[str], list[s
     if usual:
         text, others = min(usual), len(usual) - 1
         more = f", and {others:,} more spellings likewise" if others else ""
-        notes.append(f"In {name}, {text!r} is read as {usual[text]!r}{more}.")
+        otherwise = " If they are two values, rename one."
+        notes.append(f"In {name}, {text!r} is read as {usual[text]!r}{more}.{otherwise}")
     return [usual.get(each, each) for each in cells] if usual else cells, notes
 
 

@@ -94,8 +94,7 @@ def plain(cells: Cells, style: Style = _UNKNOWN_STYLE) -> Cells:
     if gaps := [each for each in distinct if each not in read and each not in ("", MISSING)]:
         listed = ", ".join(repr(each.removesuffix(QUOTED)) for each in gaps)
         line = cells.place(cells.values.index(gaps[0])).line
-        quotable = read is bare and re.fullmatch(GAP, gaps[0])
-        otherwise = " If that is a value, put it in double quotes." if quotable else ""
+        otherwise = "".join(dict.fromkeys(_if_no_gap(each, read is not bare) for each in gaps))
         notes.append(f"In {cells.name}, {listed} (line {line}) is read as missing.{otherwise}")
     if kept := [read[each] for each in read if each.endswith(QUOTED)]:
         notes.append(f"In {cells.name}, {kept[0]!r} is in quotes, so it is a value, not a gap.")
@@ -103,6 +102,15 @@ def plain(cells: Cells, style: Style = _UNKNOWN_STYLE) -> Cells:
     values = cells.values if unchanged else [read.get(each, "") for each in cells.values]
     values, spelt = one_spelling(cells.name, values)
     return evolve(cells, values=values, notes=[*notes, *spelt])
+
+
+def _if_no_gap(text: str, among_numbers: bool) -> str:
+    """How to write a cell that was taken for a gap, where it can have another reading."""
+    if not among_numbers:
+        return " If that is a value, put it in double quotes." if re.fullmatch(GAP, text) else ""
+    if is_gap_code(text):
+        return f" If {text} is a measurement, write it as {text}e0."
+    return " If that means a number, such as 0, write it." * (text.lower() in _NO_MEASUREMENT)
 
 
 def without_unit(written: Collection[str]) -> tuple[str, dict[str, str]]:

@@ -116,14 +116,22 @@ def csv_columns(text: Text) -> tuple[list[Cells], list[str]]:
     ]
     named, notes = _named(columns, Place(text.source, layout.header[0])), []
     if layout.titled:
-        top = layout.header[0]
-        notes.append(f"The header is line {top}; what stands above it is skipped as a title.")
+        notes.append(
+            f"The header is line {layout.header[0]}; what stands above it is skipped as a title. "
+            "If that is the header, give every column a name in it."
+        )
     if footer is not None:
-        notes.append(f"What stands from line {lines[footer]} on is skipped as a footnote.")
+        notes.append(
+            f"What stands from line {lines[footer]} on is skipped as a footnote. "
+            "If it is a case, delete the empty row above it."
+        )
     if layout.repeats:
         notes.append(f"Rows that repeat the header are skipped: {layout.repeats:,}.")
     if not columns[0].name and any(columns[0].values):
-        notes.append("The first column has no name, and is skipped as the rows' labels.")
+        notes.append(
+            "The first column has no name, and is skipped as the rows' labels. "
+            "If it is a variable, name it."
+        )
     return [plain(each, layout.style) for each in named], notes
 
 

@@ -73,7 +73,7 @@ def parse_rows(
 def recode(table: DataTable, columns: Sequence[Column], optional: Collection[str] = ()) -> Chunk:
     """The rows of a table that is loaded. Its `lines` count the rows from 1."""
     names = _as_in_model(table.names, columns)
-    notes = _matching(names, columns, optional, table.source)
+    notes = (*table.notes, *_matching(names, columns, optional, table.source))
     lines = list(range(1, len(table) + 1))
     chunk = Chunk(np.full((len(table), len(columns)), -1), lines, notes=notes)
     cells = (

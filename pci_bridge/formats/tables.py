@@ -33,7 +33,8 @@ def parse_table(
         if totals := total_rows(columns):
             line, others = columns[0].place(totals[0]).line, len(totals) - 1
             more = f", and {others:,} more likewise" * bool(others)
-            notes.append(f"Line {line} is skipped as a row of totals{more}.")
+            otherwise = "If it is a case, give it another label."
+            notes.append(f"Line {line} is skipped as a row of totals{more}. {otherwise}")
             columns = [each.without(set(totals)) for each in columns]
         weighing = evident_weights(columns, target) if weights is None else None
         if weights is None and not weighing:

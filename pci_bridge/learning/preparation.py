@@ -46,7 +46,7 @@ def labelled_by(table: DataTable, target: str, bins: int | None = BINS) -> Label
         if target in names:
             problem = f"{target!r} has too many values to be a class: most rows have their own"
             raise InputError(problem, "choose another target")
-        notes.append(f"Columns that name the rows are left out: {', '.join(names)}.")
+        notes.append(describe_identifiers(table, names))
         table = table.without(names)
     return Labelled(table, target, (*notes, *binning.describe()))
 
@@ -62,10 +62,7 @@ def identifiers(table: DataTable, target: str | None = None) -> list[str]:
 
     Numbers are measurements, and are binned instead, unless they are whole and called an ID.
     """
-    ids = [
-        c.name for c in table.columns if _ID.fullmatch(c.name) and all(map(str.isdecimal, c.states))
-    ]
-    table = fit_binning(table, keep=[target or "", *ids]).apply(table)
+    table = fit_binning(table, keep=[target or "", *_numbered(table)]).apply(table)
 
     def names_rows(codes: Ints) -> bool:
         known = codes >= 0
@@ -74,6 +71,19 @@ def identifiers(table: DataTable, target: str | None = None) -> list[str]:
 
     columns = zip(table.names, table.codes.T, strict=True)
     return [name for name, codes in columns if table.cases is not None and names_rows(codes)]
+
+
+def describe_identifiers(table: DataTable, names: Sequence[str]) -> str:
+    """A sentence on leaving these out, and on those that only their title gave away."""
+    guessed = " or ".join(each for each in _numbered(table) if each in names)
+    otherwise = f" If {guessed} is a measurement, give it another title." * bool(guessed)
+    return f"Columns that name the rows are left out: {', '.join(names)}.{otherwise}"
+
+
+def _numbered(table: DataTable) -> list[str]:
+    """The columns of whole numbers that are called an ID."""
+    titled = (each for each in table.columns if _ID.fullmatch(each.name))
+    return [each.name for each in titled if all(map(str.isdecimal, each.states))]
 
 
 def one_hot(codes: Ints, sizes: Sequence[int]) -> NDArray[np.float32]:

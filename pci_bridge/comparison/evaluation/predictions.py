@@ -155,7 +155,11 @@ class Predictions(Result):
             Result.save(self, path, direction)
 
     def to_json(self) -> Json:
-        return {"rows": list(self), "assumptions": list(self.notes)}
+        rows, notes = list[Json](), list(self.notes)
+        for run in self.runs():
+            rows += self.objects(run)
+            notes += run.chunk.notes
+        return {"rows": rows, "assumptions": notes}
 
     def records(self) -> list[Json]:
         return [dict(zip(self._header, row, strict=True)) for row in self._rows([])]
