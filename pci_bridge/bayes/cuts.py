@@ -8,7 +8,7 @@ from math import floor, log2, log10
 
 import numpy as np
 
-from pci_bridge.factors.arrays import Floats
+from pci_bridge.factors.arrays import Floats, n_log_n
 
 
 def around_common_values(weights: Floats, bins: int) -> set[int]:
@@ -29,7 +29,7 @@ def equal_frequency(weights: Floats, bins: int) -> set[int]:
     """
     bins = min(bins, len(weights))
     cuts = around_common_values(weights, bins)
-    runs = [(low, high) for low, high in pairwise([0, *sorted(cuts), len(weights)])]
+    runs = list(pairwise([0, *sorted(cuts), len(weights)]))
     shares = {run: 1 for run in runs if run[1] - run[0] > 1}
     mass = {(low, high): weights[low:high].sum() for low, high in shares}
     for _ in range(bins - len(runs) if shares else 0):
@@ -70,10 +70,6 @@ def shortest_description(counts: Floats, patience: int = 2) -> tuple[float, set[
 
 def _bits(counts: Floats) -> Floats:
     """n H for each row of counts: n log n − Σ n_c log n_c."""
-
-    def n_log_n(n: Floats) -> Floats:
-        return n * np.log2(np.where(n > 0, n, 1))
-
     return np.asarray(n_log_n(counts.sum(axis=1)) - n_log_n(counts).sum(axis=1))
 
 

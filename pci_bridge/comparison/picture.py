@@ -40,10 +40,8 @@ def _vertex(linked: Linked, event: Event, asked: Collection[str], seen: Collecti
         text, symbols = f"start: {named(event)}", {event.head.name}
         count, total = linked.starts[event.head], linked.occasions or linked.all_starts
     else:
-        text, symbols = (
-            event.pattern.label or " ".join(telling(event.pattern.symbols)),
-            {*said(event)},
-        )
+        text = event.pattern.label or " ".join(telling(event.pattern.symbols))
+        symbols = {*said(event)}
         count, total = event.pattern.frequency, event.head.total
     text = f"{clipped(text, _WIDTH)} {count:.6g}/{total:.9g}"
     if not symbols.isdisjoint(asked):

@@ -5,7 +5,7 @@ from math import fsum
 
 from attrs import field, frozen
 
-from pci_bridge.comparison.figures import MARKS, METHODS, Explanation, Figure
+from pci_bridge.comparison.figures import MARKS, METHODS, Bounds, Explanation, Figure
 from pci_bridge.comparison.scenario import Wording
 from sp_reasoner.views.cells import number
 from sp_reasoner.views.document import (
@@ -39,7 +39,7 @@ class Answer:
 
     question: Wording
     figures: Mapping[str, Figure]
-    bounds: tuple[float, float] | None = None
+    bounds: Bounds = None
     diagrams: Sequence[Diagram] = field(default=(), repr=False)
     explanations: Sequence[Explanation] = field(default=(), repr=False)
     reason: str = ""

@@ -6,7 +6,7 @@ from math import prod
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
@@ -44,3 +44,9 @@ def log(values: Floats) -> Floats:
     """The natural logarithm, where log 0 = -inf is an ordinary value."""
     with np.errstate(divide="ignore"):
         return np.log(values)
+
+
+def n_log_n(counts: ArrayLike) -> Floats:
+    """n log₂ n, where 0 log 0 = 0. Entropies and informations are sums of these."""
+    counts = np.asarray(counts)
+    return np.asarray(counts * np.log2(np.where(counts > 0, counts, 1)))

@@ -49,10 +49,8 @@ def write_bif(network: Network, comments: Sequence[str] = ()) -> str:
         lines.append(f"probability ( {names[own]}{given} ) {{")
         shape = [len(states[each]) for each in parents]
         table = np.broadcast_to(node.table, (*shape, len(node.states)))
-        rows, padding = (
-            table.reshape(-1, len(node.states)).tolist(),
-            [0.0] * (len(node.states) == 1),
-        )
+        rows = table.reshape(-1, len(node.states)).tolist()
+        padding = [0.0] * (len(node.states) == 1)
         for case, row in zip(product(*(states[each] for each in parents)), rows, strict=True):
             head = f"({', '.join(case)})" if case else "table"
             lines.append(f"  {head} {', '.join(map(repr, row + padding))};")

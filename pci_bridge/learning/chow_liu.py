@@ -6,10 +6,9 @@ Chow and Liu's tree, conditioned on the class as in tree-augmented naive Bayes.
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pci_bridge.bayes.table import DataTable
-from pci_bridge.factors.arrays import Floats, Ints
+from pci_bridge.factors.arrays import Floats, Ints, n_log_n
 from pci_bridge.learning.preparation import one_hot
 from sp_reasoner.base.limits import MEMORY_GB, require_memory
 
@@ -30,9 +29,8 @@ def chow_liu_parents(
     needed = _BYTES_PER_COUNT * sum(sizes) * (sum(sizes) + _ROWS_AT_ONCE)
     work = f"counting the pairs of {sum(sizes):,} values"
     require_memory(needed, memory_gb, work, "ignore the columns with most values")
-    weights = table.row_weights
     information = conditional_information(
-        table.codes[:, attributes], sizes, table.codes[:, target], weights
+        table.codes[:, attributes], sizes, table.codes[:, target], table.row_weights
     )
     information[np.outer(sizes, sizes) * len(table.columns[target].states) > LARGEST_TABLE] = 0
     # Rounding leaves ties to the columns' names, as the root is, and independent ones unlinked.
@@ -55,15 +53,10 @@ def conditional_information(
         for run in np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE):
             indicators = one_hot(codes[run], sizes) * np.sqrt(weights[run, None])
             counts += indicators.T @ indicators
-        pairs = np.add.reduceat(np.add.reduceat(_n_log_n(counts), starts), starts, axis=1)
+        pairs = np.add.reduceat(np.add.reduceat(n_log_n(counts), starts), starts, axis=1)
         singles = pairs.diagonal()
-        total += pairs - singles - singles[:, None] + _n_log_n(weights[rows].sum())
+        total += pairs - singles - singles[:, None] + n_log_n(weights[rows].sum())
     return total / float(weights.sum())
-
-
-def _n_log_n(counts: ArrayLike) -> Floats:
-    counts = np.asarray(counts)
-    return np.asarray(counts * np.log2(np.where(counts > 0, counts, 1)))
 
 
 def heaviest_forest(weights: Floats) -> dict[int, int]:

@@ -11,6 +11,7 @@ from pci_bridge.bayes.inference import condition
 from pci_bridge.bayes.network import Network, Node
 from pci_bridge.bayes.table import DataTable
 from pci_bridge.bayes.variables import Column
+from pci_bridge.comparison.translation.network import OCCASIONS
 from pci_bridge.comparison.translation.rules import in_states
 from pci_bridge.comparison.translation.translated import Translated
 from pci_bridge.factors.arrays import Floats
@@ -20,8 +21,6 @@ from pci_bridge.logic.formulas import atoms
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
 from pci_bridge.maxent.engine import Model
 from sp_reasoner.base.errors import InputError, TooLarge
-
-_OCCASIONS = 1_000_000
 
 
 def fitted_distribution(model: Model) -> Distribution:
@@ -55,7 +54,7 @@ class Fitted:
     def worlds(self, names: Sequence[str]) -> Translated[DataTable]:
         """The possible worlds over some variables."""
         joint = self._joint(names)
-        table = DataTable(self._columns(names), np.argwhere(joint), joint[joint > 0] * _OCCASIONS)
+        table = DataTable(self._columns(names), np.argwhere(joint), joint[joint > 0] * OCCASIONS)
         assumption = "Each world of the maximum-entropy model has its frequency in a million."
         return Translated(table, (assumption,))
 

@@ -15,7 +15,8 @@ from pci_bridge.logic.formulas import TRUE, Atom, Formula, Is, conjunction
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
 from sp_reasoner.base.limits import require_memory
 
-_OCCASIONS = 1_000_000
+OCCASIONS = 1_000_000
+"""A listed world has its frequency in this many."""
 _BYTES_PER_CELL = 40
 
 
@@ -77,7 +78,7 @@ def network_worlds(
     if listed := list_worlds(network, worlds):
         codes, probabilities = listed
         assumption = f"Each of the {len(codes):,} possible worlds has its frequency in a million."
-        return Translated(DataTable(columns, codes, probabilities * _OCCASIONS), (assumption,))
+        return Translated(DataTable(columns, codes, probabilities * OCCASIONS), (assumption,))
     sample = sample_worlds(network, worlds, np.random.default_rng(seed))
     assumption = (
         f"The worlds are too many to list, so this is a sample of {worlds:,} (seed {seed}), "

@@ -94,10 +94,8 @@ class Piece:
         self._in_order = self._reversed = None
         if len(symbols) == 1 or linked.model.unordered:
             return
-        heads, name = (
-            linked.above(each.head for s in symbols for each in linked.holding(s)),
-            " ".join(symbols),
-        )
+        heads = linked.above(each.head for s in symbols for each in linked.holding(s))
+        name = " ".join(symbols)
         place = {symbol: at for at, symbol in enumerate(symbols)}
 
         def furthest(state: int, symbol: str) -> int:

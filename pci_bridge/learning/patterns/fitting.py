@@ -139,10 +139,8 @@ def name_values(cases: Cases, counts: Floats, background: Floats) -> Flags:
         cell, c, b, left, price = cell[still], c[still], b[still], left[is_open], price[is_open]
         starts = left.cumsum() - left
         s = np.add.reduceat(c, starts).repeat(left)
-        p, q = (
-            np.minimum(b / np.add.reduceat(b, starts).repeat(left), 1 - 1e-12),
-            (c + 0.5) / (s + 1),
-        )
+        p = np.minimum(b / np.add.reduceat(b, starts).repeat(left), 1 - 1e-12)
+        q = (c + 0.5) / (s + 1)
         gain = c * np.log(q / p) + (s - c) * np.log((1 - q) / (1 - p))
         gain *= 1 + 1e-6 * (q > p)  # of two values, name the one that is more likely than usual
         most = np.maximum.reduceat(gain, starts)

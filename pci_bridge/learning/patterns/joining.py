@@ -66,6 +66,5 @@ def _joined(one: Group, ones: Ints, other: Group, others: Ints, which: float) ->
     number[seen] = np.arange(len(seen))
     listing = lgamma(len(number) + 2) - lgamma(len(seen) + 1) - lgamma(len(number) - len(seen) + 1)
     values = number[np.add.outer(one.values * width, other.values)]
-    return Group(
-        one.columns + other.columns, values, False, one.length + other.length + which + listing
-    ), codes
+    length = one.length + other.length + which + listing
+    return Group(one.columns + other.columns, values, length=length), codes

@@ -72,13 +72,12 @@ def _cases(table: DataTable, target: int | None) -> tuple[Cases, list[Group]]:
         raise InputError(problem, "give a row for each case, or a column of counts")
     order = [at for at in map(table.index, sorted(table.names)) if at != target]
     sizes = [len(table.columns[each].states) for each in order]
-    counts = table.row_weights
     labels, classes = np.zeros(len(table), np.intp), 1
     if target is not None:
         labels, classes = table.codes[:, target], len(table.columns[target].states)
     gaps = (table.codes.min(axis=0) < 0).tolist()
     groups = [Group((at,), np.arange(n), gaps[at]) for at, n in zip(order, sizes, strict=True)]
-    return Cases.of(table.codes[:, order], sizes, labels, classes, counts), groups
+    return Cases.of(table.codes[:, order], sizes, labels, classes, table.row_weights), groups
 
 
 def _require_room(cases: Cases, patterns: int, memory_gb: float) -> None:

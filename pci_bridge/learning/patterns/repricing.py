@@ -146,9 +146,8 @@ class Sample:
         by_scale = np.repeat(rows * shares[:, None], len(cases.sizes), axis=1)
         by_scale[:, cases.gappy] += by_indicator[:, cases.values :]
         by_tilt = by_indicator[:, : cases.values] + by_scale[:, cases.slot_of] * tables
-        return value, self.prices.gradient(
-            every.sum(axis=1) + rows * shares, by_tilt, spread
-        ) + pull
+        by_offset = every.sum(axis=1) + rows * shares
+        return value, self.prices.gradient(by_offset, by_tilt, spread) + pull
 
     def best(self, start: Floats, spread: float, steps: int) -> Floats:
         loss = partial(self.loss, spread=spread)
