@@ -21,6 +21,7 @@ from pci_bridge.factors.arrays import Floats, log
 from pci_bridge.factors.queries import Factor
 from pci_bridge.logic.signature import as_tuple
 from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.graphs import depths
 
 ROW_HINT = "probabilities lie between 0 and 1, and sum to 1"
 _ROUNDING = 1e-14
@@ -144,12 +145,7 @@ class Network:
 
     def ancestors(self, positions: Iterable[int]) -> set[int]:
         """These nodes and all above them, which is all that their probabilities depend on."""
-        found, waiting = set[int](), list(positions)
-        while waiting:
-            if (at := waiting.pop()) not in found:
-                found.add(at)
-                waiting += self.families[at][:-1]
-        return found
+        return set(depths(positions, self.families.__getitem__))
 
     def part(self, positions: Iterable[int]) -> "Network":
         """These nodes, which hold their own ancestors."""

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable
 
 from pci_bridge.comparison.translation.linked import Event, Linked, Start, named, said
-from sp_reasoner.results.ranked import clipped, telling
+from sp_reasoner.base.wording import clipped
+from sp_reasoner.results.ranked import telling
 from sp_reasoner.views.document import Graph, Vertex
 
 _MOST = 30

@@ -16,6 +16,7 @@ from pci_bridge.formats.cells import GAP, QUOTED, Cells, Style, plain
 from sp_reasoner.base.bins import MISSING, is_number
 from sp_reasoner.base.errors import InputError, Place
 from sp_reasoner.base.text import Text
+from sp_reasoner.base.wording import counted
 from sp_reasoner.views.spreadsheet import unguarded
 
 Row: TypeAlias = tuple[int, list[str]]
@@ -87,9 +88,8 @@ class Layout:
             elif len(cells) > width and not any(cells[width:]):
                 yield line, cells[:width]
             else:
-                problem = (
-                    f"this row has {len(cells)} cells, and the header on line {top} has {width}"
-                )
+                found = counted(len(cells), "cell")
+                problem = f"this row has {found}, and the header on line {top} has {width:,}"
                 hint = f"quote a cell that holds the separator, and write {MISSING} for a gap"
                 yield line, InputError(problem, hint, Place(self.source, line))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from attrs import field, frozen
 
 from sp_reasoner.alignment import Alignment
-from sp_reasoner.base.wording import clipped as clipped
+from sp_reasoner.base.wording import clipped
 from sp_reasoner.corpus import Symbols
 from sp_reasoner.results.diagram import diagram
 from sp_reasoner.views.document import Diagram

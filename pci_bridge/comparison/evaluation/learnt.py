@@ -20,6 +20,7 @@ from pci_bridge.learning.patterns.portraits import Portrait, Trait
 from pci_bridge.logic.knowledge import KnowledgeBase
 from sp_reasoner.base.bins import NUMBER
 from sp_reasoner.base.files import Source, write_file
+from sp_reasoner.base.wording import counted
 from sp_reasoner.corpus import Corpus
 from sp_reasoner.formats.patterns import write_patterns
 from sp_reasoner.views.cells import visible
@@ -127,10 +128,9 @@ class LearntPatterns(Result):
 
     @property
     def _title(self) -> str:
-        count, purpose = len(self.patterns), f" for {self.target}" if self.target else ""
-        return (
-            f"{count} pattern{'s' * (count > 1)}{purpose} in {self.table}: {self.rows:,.12g} rows"
-        )
+        patterns = counted(len(self.patterns), "pattern")
+        purpose = f" for {self.target}" if self.target else ""
+        return f"{patterns}{purpose} in {self.table}: {self.rows:,.12g} rows"
 
     def _line(self, pattern: Portrait) -> str:
         told = [
@@ -140,7 +140,7 @@ class LearntPatterns(Result):
         ]
         told += [f"and {len(pattern.traits) - len(told)} more"] * (len(pattern.traits) > len(told))
         label = f", {self.target}={pattern.label}" if self.target else ""
-        rows = f"{pattern.rows:,.0f} row{'s' * (round(pattern.rows) != 1)}"
+        rows = counted(round(pattern.rows), "row")
         return f"{pattern.name} ({rows}{label}): {' '.join(told) or 'nothing stands out'}"
 
 

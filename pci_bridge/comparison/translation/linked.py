@@ -9,10 +9,11 @@ from math import fsum
 from typing import NamedTuple, TypeAlias
 
 from sp_reasoner.base.errors import InputError
+from sp_reasoner.base.graphs import depths
+from sp_reasoner.base.wording import clipped
 from sp_reasoner.corpus import Corpus, Symbols
 from sp_reasoner.readings.message.cycles import components
 from sp_reasoner.readings.message.occasions import Branch, Head, occasions_of
-from sp_reasoner.results.ranked import clipped
 from sp_reasoner.search.occasions.crossing import crossing_patterns
 
 _FEW_HEADS = 12
@@ -103,12 +104,7 @@ class Linked:
 
     def above(self, heads: Iterable[Head]) -> list[Head]:
         """These heads and all that can lead to them, hosts first."""
-        found = set(waiting := list(heads))
-        while waiting:
-            for cause in self.causes[waiting.pop()]:
-                if cause.head not in found:
-                    found.add(cause.head)
-                    waiting.append(cause.head)
+        found = depths(heads, lambda head: [cause.head for cause in self.causes[head]])
         return sorted(found, key=self.place.__getitem__)
 
     def _follows(self, event: Event, others: Collection[Event]) -> bool:
