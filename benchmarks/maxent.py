@@ -20,6 +20,7 @@ from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.logic.formulas import And, Atom, Is
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
 from pci_bridge.logic.signature import Predicate, Signature
+from pci_bridge.maxent.fit.newton import SOLVED
 
 FRIENDSHIP = """
 signature
@@ -84,7 +85,10 @@ def process(
 
 
 def against_cvxpy(work: str, base: KnowledgeBase, times: int) -> Iterator[Row]:
-    """Accuracy is the worst gap between a conditional's probability and what it states."""
+    """Accuracy is the worst gap between a conditional's probability and what it states.
+
+    The peer stops just inside an interval, short of the greatest entropy, and so has no gap there.
+    """
 
     def gap(fitted: Iterable[float | None]) -> float:
         pairs = zip(base.conditionals, fitted, strict=True)
@@ -99,8 +103,8 @@ def against_cvxpy(work: str, base: KnowledgeBase, times: int) -> Iterator[Row]:
         f"{work}, the fit alone",
         f"{duration(ours)}, off by {gap(found):.0e}",
         f"cvxpy with Clarabel: {duration(theirs)}, off by {gap(solved):.0e}, {apart:.0e} from ours",
-        f"{times}x faster",
-        times * ours <= theirs,
+        f"{times}x faster, and " + ("more accurate" if gap(solved) else f"within {SOLVED:.0e}"),
+        times * ours <= theirs and gap(found) < (gap(solved) or SOLVED),
     )
     ours, _ = process(base, "--query", str(base.conditionals[0].query))
     theirs, _ = process(base, command=(sys.executable, "-m", "benchmarks.conic"))

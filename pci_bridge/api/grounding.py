@@ -9,9 +9,9 @@ from pci_bridge.logic.grounding import count_instances, instances, split
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase
 from pci_bridge.maxent.answering import gravest, under_each
 from pci_bridge.maxent.engine import Model, maximise_entropy
-from pci_bridge.maxent.results.answers import digits_within
 from pci_bridge.maxent.results.instances import Grounded, Instances, Uniform
 from pci_bridge.maxent.uniformity import make_uniform
+from sp_reasoner.base.jobs import Progress
 from sp_reasoner.base.limits import MEMORY_GB, require_memory
 
 LISTED = 1000
@@ -28,6 +28,7 @@ def ground(
     classes: bool | None = None,
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,
+    progress: Progress | None = None,
 ) -> Instances:
     """Every admissible instance, with its probability under each semantics.
 
@@ -44,7 +45,7 @@ def ground(
     if not classes:
         work = f"listing {total:,} instances"
         require_memory(total * _BYTES_AN_INSTANCE, memory_gb, work, "ask for --classes")
-    fit = partial(maximise_entropy, base, memory_gb=memory_gb)
+    fit = partial(maximise_entropy, base, memory_gb=memory_gb, progress=progress)
     outcomes = under_each(("grounding", "aggregating"), [base], fit)
     models = [each for each in outcomes.values() if isinstance(each, Model)]
     failures = {under: each for under, each in outcomes.items() if not isinstance(each, Model)}
@@ -52,8 +53,8 @@ def ground(
         raise gravest(failures.values())
     grounded = tuple(_grounded(each, base, models, classes) for each in base.conditionals)
     semantics = tuple(model.semantics for model in models)
-    digits = digits_within(model.tolerance for model in models)
-    return Instances(grounded, semantics, classes, failures, base.left_out, digits)
+    tolerance = max(model.tolerance for model in models)
+    return Instances(grounded, semantics, classes, failures, base.left_out, tolerance)
 
 
 def _grounded(
@@ -79,6 +80,7 @@ def uniform(
     blocks: Sequence[str] = (),
     encoding: str = "utf-8",
     memory_gb: float = MEMORY_GB,
+    progress: Progress | None = None,
 ) -> Uniform:
     """A knowledge base for which both semantics give the model that grounding gives this one.
 
@@ -89,4 +91,4 @@ def uniform(
     (likes(a,V))[0.05] <V != a>
     """
     base = load_knowledge(knowledge, blocks=blocks, domain=domain, encoding=encoding)
-    return Uniform(*make_uniform(base, memory_gb))
+    return Uniform(*make_uniform(base, memory_gb, progress))

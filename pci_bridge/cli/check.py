@@ -10,7 +10,7 @@ from pci_bridge.cli.knowledge_options import (
     SemanticsOption,
     parse_domain,
 )
-from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
+from pci_bridge.cli.options import AsJson, Encoding, Memory, TextOut
 from pci_bridge.cli.output import progress_bar, report
 from pci_bridge.cli.translation_options import Cases, Occasions, Unordered
 from sp_reasoner.base.errors import Inconsistent
@@ -26,7 +26,7 @@ def command(
     unordered: Unordered = False,
     cases: Cases = False,
     as_json: AsJson = False,
-    out: Out = None,
+    out: TextOut = None,
     encoding: Encoding = "utf-8",
     memory: Memory = MEMORY_GB,
 ) -> None:

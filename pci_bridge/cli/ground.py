@@ -6,8 +6,8 @@ from typer import Option
 
 from pci_bridge.api.grounding import LISTED, ground
 from pci_bridge.cli.knowledge_options import Blocks, Domain, KnowledgeFile, parse_domain
-from pci_bridge.cli.options import AsJson, Encoding, Memory, Out
-from pci_bridge.cli.output import report
+from pci_bridge.cli.options import AsJson, Encoding, Memory, TextOut
+from pci_bridge.cli.output import progress_bar, report
 from sp_reasoner.base.limits import MEMORY_GB
 
 Classes = Annotated[
@@ -25,7 +25,7 @@ def command(
     blocks: Blocks = None,
     classes: Classes = None,
     as_json: AsJson = False,
-    out: Out = None,
+    out: TextOut = None,
     encoding: Encoding = "utf-8",
     memory: Memory = MEMORY_GB,
 ) -> None:
@@ -38,12 +38,14 @@ def command(
       spr ground misanthrope
       spr ground misanthrope --domain Person=1000000
     """
-    instances = ground(
-        knowledge,
-        domain=parse_domain(domain),
-        blocks=blocks or (),
-        classes=classes,
-        encoding=encoding,
-        memory_gb=memory,
-    )
+    with progress_bar("fitting") as progress:
+        instances = ground(
+            knowledge,
+            domain=parse_domain(domain),
+            blocks=blocks or (),
+            classes=classes,
+            encoding=encoding,
+            memory_gb=memory,
+            progress=progress,
+        )
     report(instances, as_json, out, [knowledge])

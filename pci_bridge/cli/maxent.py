@@ -15,7 +15,7 @@ from pci_bridge.cli.knowledge_options import (
     SemanticsOption,
     parse_domain_sweep,
 )
-from pci_bridge.cli.options import AsJson, Encoding, Jobs, Memory, Out, Seed
+from pci_bridge.cli.options import PICTURES, AsJson, Encoding, Jobs, Memory, Out, Seed
 from pci_bridge.cli.output import progress_bar, report
 from pci_bridge.cli.translation_options import Cases, Occasions, Unordered
 from sp_reasoner.base.errors import Inconsistent, InputError, ReasonerError
@@ -104,6 +104,9 @@ def command(
     }
     reading: dict[str, Any] = {"occasions": occasions, "unordered": unordered, "cases": cases}
     if not swept:
+        if out and out.suffix.lower()[1:] in PICTURES:
+            hint = "save it as .html, .tex or .csv"
+            raise InputError("only a range of domain sizes has a picture", hint)
         with progress_bar("sampling" if approximate else "fitting") as progress:
             answers = ask(
                 knowledge,

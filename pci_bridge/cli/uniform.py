@@ -3,17 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 from pci_bridge.api.grounding import uniform
 from pci_bridge.cli.knowledge_options import Blocks, Domain, KnowledgeFile, parse_domain
-from pci_bridge.cli.options import AsJson, Encoding, Memory
-from pci_bridge.cli.output import report
+from pci_bridge.cli.options import AsJson, Encoding, Memory, out_option
+from pci_bridge.cli.output import progress_bar, report
 from sp_reasoner.base.limits import MEMORY_GB
 
-Out = Annotated[
-    Path | None, Option(metavar="FILE", help="Also save the result, as .rcl, .html, .tex or .csv.")
-]
+Out = Annotated[Path | None, out_option("rcl", "cl", pictures=False)]
 
 
 def command(
@@ -34,11 +30,13 @@ def command(
     Example:
       spr uniform misanthrope --out uniform.rcl
     """
-    result = uniform(
-        knowledge,
-        domain=parse_domain(domain),
-        blocks=blocks or (),
-        encoding=encoding,
-        memory_gb=memory,
-    )
+    with progress_bar("fitting") as progress:
+        result = uniform(
+            knowledge,
+            domain=parse_domain(domain),
+            blocks=blocks or (),
+            encoding=encoding,
+            memory_gb=memory,
+            progress=progress,
+        )
     report(result, as_json, out, [knowledge])

@@ -22,7 +22,7 @@ from pci_bridge.logic.evidence import Fact
 from pci_bridge.logic.formulas import TRUE, Atom, Formula, Not
 from pci_bridge.logic.knowledge import Conditional, Interval, KnowledgeBase, Query, exact_interval
 from pci_bridge.logic.signature import Predicate, Signature
-from sp_reasoner.base.errors import InputError, Place, ReasonerError
+from sp_reasoner.base.errors import InputError, Place, ReasonerError, did_you_mean
 from sp_reasoner.base.text import Text
 
 # The lengths are bounded, because exact arithmetic on 1e-999999999 would never end.
@@ -105,7 +105,7 @@ def parse_facts(text: Text, signature: Signature) -> list[Fact]:
         try:
             with _reading(Text(_FULL_STOP.sub("", line), text.source)) as tokens:
                 if tokens.next != END:
-                    facts.append(Fact(_fact(FormulaReader(tokens, signature)), place))
+                    facts.append(Fact(_fact(tokens, signature), place))
         except ReasonerError as error:
             column = error.place.column if error.place else 1
             raise type(error)(error.problem, error.hint, evolve(place, column=column)) from None
@@ -126,10 +126,12 @@ def _plain_literal(line: str, signature: Signature) -> Formula | None:
     return Not(atom) if found[1] else atom
 
 
-def _fact(reader: FormulaReader) -> Formula:
+def _fact(tokens: Tokens, signature: Signature) -> Formula:
+    reader = FormulaReader(tokens, signature)
     (formula,) = reader.alternatives(reader.formula(observed=True), asked=False)
-    for name in reader.variables:
+    for name, variable in reader.variables.items():
         hint = "a fact is about individuals that the signature declares, and has no variables"
+        hint = did_you_mean(name, signature.sort(variable.sort).constants, hint)
         raise InputError(f"unknown constant {name!r}", hint, Place(reader.tokens.text.source))
     if reader.tokens.next.startswith("["):
         raise reader.tokens.unexpected("a fact is certain; give a probability with --update")

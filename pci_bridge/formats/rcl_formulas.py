@@ -236,7 +236,7 @@ class FormulaReader:
 
     def _term(self, name: str, offset: int, candidates: Iterable[str]) -> tuple[Term, str]:
         if (sort := self._sort_name(name)) is None:
-            otherwise = "use a declared constant, or a capitalised variable of this conditional"
+            otherwise = "declare it in the signature; only a conditional's variables need not be"
             hint = did_you_mean(name, candidates, otherwise)
             kind = "term" if name[:1].isupper() else "constant"
             raise InputError(f"unknown {kind} {name!r}", hint, self.tokens.text.place(offset))

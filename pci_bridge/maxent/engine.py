@@ -28,10 +28,12 @@ from pci_bridge.maxent.consistency.conflict import (
     minimal_conflict,
     shrink,
 )
+from pci_bridge.maxent.fit.newton import ACCEPTED
 from pci_bridge.maxent.planner import tree_for
 from pci_bridge.maxent.refusal import refusal
 from pci_bridge.maxent.solver import Clash, Problem, Solution, solve
 from sp_reasoner.base.errors import Inconsistent, NotConverged, TooLarge
+from sp_reasoner.base.jobs import Progress
 from sp_reasoner.base.limits import MEMORY_GB
 from sp_reasoner.base.text import Text
 
@@ -96,7 +98,10 @@ class Model:
         return model
 
     def probability(self, query: Query | str) -> float | None:
-        """P(B|A), aggregated if the query is open; None if its premise is impossible."""
+        """P(B|A), aggregated if the query is open; None if its premise is impossible.
+
+        Among very many individuals it may be off by `tolerance`; if sampled, see `estimate`.
+        """
         return self.estimate(query).probability
 
     def estimate(self, query: Query | str) -> Estimate:
@@ -223,14 +228,18 @@ class Model:
 
     def __repr__(self) -> str:
         count = len(self.knowledge.conditionals)
-        return f"<Model of {count} conditionals, {self.semantics} semantics, {self.method}>"
+        within = f", to within {self.tolerance:.0e}" * (self.tolerance > ACCEPTED)
+        return f"<Model of {count} conditionals, {self.semantics} semantics, {self.method}{within}>"
 
 
 def maximise_entropy(
-    knowledge: KnowledgeBase, semantics: Semantics = "aggregating", memory_gb: float = MEMORY_GB
+    knowledge: KnowledgeBase,
+    semantics: Semantics = "aggregating",
+    memory_gb: float = MEMORY_GB,
+    progress: Progress | None = None,
 ) -> Model:
     """Fit a knowledge base, or raise `Conflicting`, `TooLarge` or `NotConverged`."""
-    return fitted(Problem(knowledge, semantics, memory_gb))
+    return fitted(Problem(knowledge, semantics, memory_gb, progress=progress))
 
 
 def _under(query: Query, facts: Sequence[Fact]) -> Query:
@@ -239,7 +248,7 @@ def _under(query: Query, facts: Sequence[Fact]) -> Query:
 
 
 def fitted(problem: Problem) -> Model:
-    """As `maximise_entropy`, for a problem that may update a model or report its progress."""
+    """As `maximise_entropy`, for a problem that may update a model."""
     try:
         cost = problem.start.cost
     except TooLarge as error:

@@ -15,7 +15,7 @@ from pci_bridge.logic.semantics import aggregating_form
 from pci_bridge.logic.signature import Signature
 from pci_bridge.logic.tables import Truths
 from pci_bridge.maxent.backends.backend import Backend, Distribution, widened
-from pci_bridge.maxent.backends.lifted.annealing import annealed, rounding_floor, want_of_digits
+from pci_bridge.maxent.backends.lifted.annealing import annealed, domain_hint, rounding_floor
 from pci_bridge.maxent.backends.tree import TreeBackend
 from pci_bridge.maxent.consistency.simplex import (
     EXACT_ROWS,
@@ -184,7 +184,7 @@ def _is_met(point: Point) -> bool:
 def _unmet(problem: Problem, point: Point) -> NotConverged:
     worst = problem.rows[point.dual.rows[np.argmax(np.abs(point.residuals))]]
     text = f"not converged: the log-odds of {worst} are still {point.residual:.2g} off"
-    hint = want_of_digits(point.dual.backend) or "look for conditionals that nearly clash with it"
+    hint = domain_hint(point.dual.backend) or "look for conditionals that nearly clash with it"
     return NotConverged(text, hint, worst.place)
 
 

@@ -14,8 +14,9 @@ from pci_bridge.logic.classes import equal_groups, merge
 from pci_bridge.logic.formulas import TRUE, Equal, Not, conjunction, leaves
 from pci_bridge.logic.grounding import Part, count_instances, split
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Query
-from pci_bridge.maxent.engine import Model, maximise_entropy
+from pci_bridge.maxent.engine import Model, fitted, maximise_entropy
 from sp_reasoner.base.errors import NotConverged
+from sp_reasoner.base.jobs import Progress
 
 AGREEMENT = 1e-8
 """How closely, relative to the lesser of d and 1 − d, a refit must give each instance its d."""
@@ -36,9 +37,11 @@ class Split:
     pieces: tuple[Piece, ...]
 
 
-def make_uniform(base: KnowledgeBase, memory_gb: float) -> tuple[KnowledgeBase, list[Split]]:
+def make_uniform(
+    base: KnowledgeBase, memory_gb: float, progress: Progress | None = None
+) -> tuple[KnowledgeBase, list[Split]]:
     """The uniform knowledge base with the same model under grounding, and the splits it took."""
-    target = _Target.of(base, memory_gb)
+    target = _Target.of(maximise_entropy(base, "grounding", memory_gb, progress))
     if not target.parts or target.is_met({}):
         return base, []
     splits: _Splits = {
@@ -64,8 +67,8 @@ class _Target:
     impossible: frozenset[Conditional]
 
     @classmethod
-    def of(cls, base: KnowledgeBase, memory_gb: float) -> "_Target":
-        model = maximise_entropy(base, "grounding", memory_gb)
+    def of(cls, model: Model) -> "_Target":
+        base = model.knowledge
         # A probability of 0 or 1 holds of the whole only if it holds of every instance.
         uncertain = [each for each in base.conditionals if each.interval.graded]
         every = {each: split(each, base.signature, base.named) for each in uncertain}
@@ -121,9 +124,9 @@ class _Target:
 
         It maximises entropy over more distributions, so it does if it meets every instance.
         """
-        memory_gb = self.model.solution.problem.memory_gb
+        problem = evolve(self.model.solution.problem, semantics="aggregating")
         with suppress(NotConverged):
-            refit = maximise_entropy(self.rewritten(splits), "aggregating", memory_gb)
+            refit = fitted(evolve(problem, knowledge=self.rewritten(splits)))
             ordered = sorted(self.parts, key=splits.__contains__)  # the likeliest to fail first
             return all(self._meets(refit, part) for each in ordered for part in self.parts[each])
         return False

@@ -20,6 +20,7 @@ _UNMET = 1e-6
 """A residual above this is no matter of polishing."""
 _SLOW, _STALLED = 0.9, 0.7
 """The share of the residual that such a step leaves: far from the end, and within `ACCEPTED`."""
+_VENTURES = 30
 _MOST_RESIZES = 40
 """How often one step is halved or doubled."""
 _SUFFICIENT_FALL = 0.1
@@ -87,16 +88,35 @@ def _log_odds_step(point: Point, rival: Point, reach: float, bounded: bool) -> P
     """
     if point.residual <= _UNMET:
         return None
-    step = -point.residuals
-    if point.dual.dense:
-        sizes = np.abs(point.jacobian).max(axis=1).clip(1)  # a row of size n² would hide the others
-        step = np.asarray(np.linalg.lstsq(point.jacobian / sizes[:, None], step / sizes)[0])
+    step = _cancelling(point) if point.dual.dense else -point.residuals
     shortening = max(1, _length(point, step) / reach)
     for divisor in dict.fromkeys([shortening, 1] if bounded else [shortening]):
         trial = point.moved(step / divisor)
         if trial.residual < _SLOW * rival.residual and _no_higher(trial, rival):
             return trial
     return None
+
+
+def _cancelling(point: Point, columns: Floats | float = 1.0) -> Floats:
+    """The step that would leave no residual, if they were linear. `columns` are its units."""
+    jacobian = point.jacobian * columns
+    sizes = np.abs(jacobian).max(axis=1).clip(1)  # a row of size n² would hide the others
+    step = np.linalg.lstsq(jacobian / sizes[:, None], -point.residuals / sizes)[0]
+    return np.asarray(columns * step)
+
+
+def ventured(point: Point) -> Point:
+    """The best point on a run of full steps on the residuals, each taken even if it is worse.
+
+    In a narrow valley that bends, a step along it lands on its wall, and only the next one gains.
+    """
+    best = point
+    for _ in range(_VENTURES):
+        point = point.moved(_cancelling(point, 1 / np.abs(point.jacobian).max(axis=0).clip(1)))
+        if not np.isfinite(point.residual) or best.residual <= SOLVED:
+            break
+        best = min(best, point, key=lambda each: each.residual)
+    return best
 
 
 def _stretched(point: Point, better: Point) -> Point:

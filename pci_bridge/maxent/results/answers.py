@@ -21,6 +21,10 @@ from sp_reasoner.views.document import Block, Bullets, Cell, Paragraph, Section,
 from sp_reasoner.views.result import Json, Result
 
 _DIGITS, _SAMPLED_DIGITS, _LISTED_FACTS = 8, 4, 8
+_ESTIMATES = (
+    "These are estimates: about 19 in 20 lie within two standard errors of the exact value."
+    " Sampling does not show that the knowledge is consistent."
+)
 METHOD_NAMES: Mapping[Method, str] = {
     "lifted": "lifted counting",
     "junction-tree": "junction tree",
@@ -36,6 +40,17 @@ def digits_within(tolerances: Iterable[float]) -> int:
     """
     worst = max(tolerances, default=0)
     return sum(2 * worst <= 0.1**digits for digits in range(1, _DIGITS + 1))
+
+
+def rounding_note(digits: int) -> list[str]:
+    """The note that says why fewer decimals are shown, if they are."""
+    note = f"Among so many individuals, rounding leaves only {digits} decimals."
+    return [note] if digits < _DIGITS else []
+
+
+def tolerance_json(tolerance: float) -> Json:
+    """Nothing, where all the usual decimals are right."""
+    return {"tolerance": tolerance} if digits_within([tolerance]) < _DIGITS else {}
 
 
 @frozen
@@ -121,8 +136,7 @@ class Answers(Result):
     def _answer_json(self, answer: Answer) -> Json:
         described: Json = {"query": answer.query, "semantics": answer.semantics}
         described |= self._numbers(answer) | {"method": answer.method}
-        if digits_within([answer.tolerance]) < _DIGITS:
-            described["tolerance"] = answer.tolerance
+        described |= tolerance_json(answer.tolerance)
         classes = [
             {"query": str(each.query), "size": each.size, **self._numbers(each)}
             for each in answer.classes
@@ -169,6 +183,9 @@ class Answers(Result):
             yield f"Given: {conjunction(each.formula for each in self.given)}."
         yield from self.assumptions
 
+    def accuracy_note(self) -> list[str]:
+        return [_ESTIMATES] if self.sampled else rounding_note(self.digits)
+
     def _notes(self) -> Iterator[str]:
         yield from self.premises()
         if any(each.classes for each in self.answers):
@@ -176,13 +193,7 @@ class Answers(Result):
         names = [f"{METHOD_NAMES[method]} ({under})" for under, method in self.methods.items()]
         methods = {METHOD_NAMES[method] for method in self.methods.values()}
         yield f"Method: {methods.pop() if len(methods) == 1 else ', '.join(names)}."
-        if self.sampled:
-            yield (
-                "These are estimates: about 19 in 20 lie within two standard errors of the exact"
-                " value. Sampling does not show that the knowledge is consistent."
-            )
-        elif self.digits < _DIGITS:
-            yield f"Among so many individuals, rounding leaves only {self.digits} decimals."
+        yield from self.accuracy_note()
         if self.propositional and len(self.methods) > 1:
             yield "There are no individuals, so both semantics give the same."
         yield from left_out_note(self.left_out)

@@ -69,6 +69,7 @@ class DomainSweep(Result):
             for at, query in enumerate(self.queries)
             for under in self.semantics
         }
+        coarsest = min(self.by_size.values(), key=lambda each: each.digits)
         interval = max((each.further_columns for each in self.by_size.values()), key=len)
         table = Table(
             [self.sort, *(name for label in columns for name in (label, *interval))],
@@ -79,7 +80,7 @@ class DomainSweep(Result):
                 ]
                 for size, *row in zip(sizes, *columns.values(), strict=True)
             ],
-            digits=min(each.digits for each in self.by_size.values()),
+            digits=coarsest.digits,
         )
         curves = [
             Curve(label, sizes, [p if isinstance(p, float) else None for p, *_ in column])
@@ -87,10 +88,8 @@ class DomainSweep(Result):
         ]
         wide = sizes[-1] >= 20 * sizes[0] > 0
         plot = Plot("Answers by domain size", self.sort, "probability", curves, log_x=wide)
-        notes = [
-            Paragraph(note, "note")
-            for note in (*first.premises(), *self.notes, *left_out_note(first.left_out))
-        ]
+        texts = *first.premises(), *coarsest.accuracy_note(), *self.notes
+        notes = [Paragraph(note, "note") for note in (*texts, *left_out_note(first.left_out))]
         return Section(f"Maximum entropy as {self.sort} grows", [table, plot, *self._why(), *notes])
 
     def _why(self) -> Iterator[Block]:

@@ -9,7 +9,12 @@ from pci_bridge.formats.rcl_writer import write_knowledge
 from pci_bridge.logic.classes import InstanceClass
 from pci_bridge.logic.knowledge import Conditional, KnowledgeBase, Semantics
 from pci_bridge.maxent.answering import Failure
-from pci_bridge.maxent.results.answers import left_out_note
+from pci_bridge.maxent.results.answers import (
+    digits_within,
+    left_out_note,
+    rounding_note,
+    tolerance_json,
+)
 from pci_bridge.maxent.results.failures import conditional_json, failure_blocks, failure_json
 from pci_bridge.maxent.uniformity import Split
 from sp_reasoner.base.files import Source, write_file
@@ -35,7 +40,12 @@ class Instances(Result):
     in_classes: bool
     failures: Mapping[Semantics, Failure]
     left_out: tuple[str, ...]
-    digits: int
+    tolerance: float
+    """About how far rounding may have moved a probability."""
+
+    @property
+    def digits(self) -> int:
+        return digits_within([self.tolerance])
 
     def to_json(self) -> Json:
         return {
@@ -51,6 +61,7 @@ class Instances(Result):
             | {"instance": str(each.instance), "class": str(each.query), "size": each.size}
             | dict(zip(self.semantics, each.values, strict=True))
             | dict.fromkeys(self.failures)
+            | tolerance_json(self.tolerance)
             for grounded in self.conditionals
             for each in grounded.classes
         ]
@@ -74,7 +85,8 @@ class Instances(Result):
             yield Paragraph("A dash marks an instance whose premise is impossible.", "note")
         for semantics, failure in self.failures.items():
             yield from failure_blocks(semantics, failure)
-        yield from (Paragraph(note, "note") for note in left_out_note(self.left_out))
+        for note in (*rounding_note(self.digits), *left_out_note(self.left_out)):
+            yield Paragraph(note, "note")
 
 
 @frozen

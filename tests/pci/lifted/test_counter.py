@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pci_bridge.api.knowledge import parse_knowledge
-from pci_bridge.maxent.backends.lifted import circuit
+from pci_bridge.maxent.backends.lifted import layers
 from pci_bridge.maxent.backends.lifted.counter import Obstacle, plan_lifted
 from tests.oracles.relational import Worlds, random_base, random_query
 
@@ -72,7 +72,7 @@ def test_sums_match_enumeration(seed):
 
 @pytest.mark.parametrize("seed", range(200, 260))
 def test_pruned_sums_of_very_unequal_terms_match_enumeration(seed, monkeypatch):
-    monkeypatch.setattr(circuit, "_SMALL", 0)
+    monkeypatch.setattr(layers, "_SMALL", 0)
     check_sums(seed, spread=300)
 
 
@@ -116,3 +116,10 @@ def test_counts_far_below_the_smallest_float_are_exact():
     assert log_counts[0] == pytest.approx(
         [np.log(1000 * 999) - 4000, np.log(1000) - 2000], abs=1e-9
     )
+
+
+@pytest.mark.parametrize("seed", range(300, 330))
+def test_the_sparse_form_of_long_layers_matches_enumeration(seed, monkeypatch):
+    monkeypatch.setattr(layers, "_LONG", 1)
+    check_sums(seed, spread=300 if seed % 2 else 1)
+    check_maxima(seed)

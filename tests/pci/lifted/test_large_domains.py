@@ -5,7 +5,10 @@ from random import Random
 import pytest
 from scipy.optimize import fsolve
 
+from pci_bridge.api.grounding import ground, uniform
 from pci_bridge.api.knowledge import load_knowledge, parse_knowledge
+from pci_bridge.api.maxent import ask, sweep_domain
+from pci_bridge.maxent import engine
 from pci_bridge.maxent.backends.lifted.counter import Obstacle, plan_lifted
 from pci_bridge.maxent.consistency.conflict import Conflicting
 from pci_bridge.maxent.engine import maximise_entropy
@@ -185,3 +188,51 @@ def test_forced_zeros_are_exact_among_a_million(semantics):
     model = maximise_entropy(million("(r(X,Y))[0.3] (r(X,Y), r(Y,X))[0.3]"), semantics)
     assert model.probability("r(a,b) | r(b,a)") == 1
     assert model.probability("p(a) | r(a,b), !r(b,a)") is None
+
+
+def crowd(size, conditionals):
+    text = f"signature P = {{a, b, c}} p(P) r(P,P) g conditionals {conditionals}"
+    return parse_knowledge(text, domain={"P": size})
+
+
+@pytest.mark.parametrize(
+    ("size", "semantics", "conditionals"),
+    [
+        (10**5, "aggregating", "(p(a) | g)[0.3] (p(a) | g, !r(X,Y))[0.1] <X != Y>"),
+        (
+            1000,
+            "grounding",
+            """(!p(X) | p(Y), !r(X,Y))[0.95] <X != Y>  (r(X,Y) | p(a), p(X))[0.8] <X != Y>
+            (r(Y,X) | p(Y), r(X,Y))[0.1] <X != Y>  (r(X,Y) | p(X), g)[0.01, 0.1] <X != Y>""",
+        ),
+    ],
+)
+def test_a_minimum_in_a_narrow_bending_valley_is_reached(size, semantics, conditionals):
+    base = crowd(size, conditionals)
+    model = maximise_entropy(base, semantics)
+    assert all(abs(c.interval.excess(model.probability(c))) < 1e-8 for c in base.conditionals)
+
+
+def test_the_tolerance_covers_the_rounding_of_a_query():
+    pairs = "(!p(X) | r(Y,X))[0.01]", "(!p(X) | p(Y))[0.6]", "(!g | r(X,Y))[0.5]"
+    model = maximise_entropy(crowd(10**6, "".join(f"{each} <X != Y>" for each in pairs)))
+    assert abs(model.probability("!p(a) | p(b)") - 0.6) <= model.tolerance < 1e-4
+    assert "to within" in repr(model)
+
+
+def test_every_result_says_when_rounding_leaves_fewer_decimals(monkeypatch):
+    monkeypatch.setattr(engine, "rounding_error", lambda _: 3e-7)
+    for result in (
+        ask("misanthrope", "likes(b,c)"),
+        sweep_domain("misanthrope", "Person", [3, 4], "likes(b,c)", jobs=1),
+        ground("misanthrope"),
+    ):
+        assert "rounding leaves only 6 decimals" in str(result)
+        assert {row["tolerance"] for row in result.records()} == {3e-7}
+
+
+@pytest.mark.parametrize("call", [ground, uniform])
+def test_listing_and_splitting_report_the_progress_of_their_fits(call):
+    steps = []
+    call("misanthrope", progress=lambda done, _: steps.append(done))
+    assert min(steps) < max(steps)

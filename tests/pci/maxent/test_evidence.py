@@ -228,3 +228,12 @@ def test_a_bad_fact_is_located(tmp_path, line, message):
     (facts := tmp_path / "facts.txt").write_text(f"cancer(bob)\n{line}\ncancer(ann)\n")
     with pytest.raises(InputError, match=message):
         ask(parse_knowledge(SMOKERS), evidence=facts)
+
+
+@pytest.mark.parametrize(
+    ("name", "hint"), [("Anna", "did you mean 'anna'"), ("zed", "declare it in the signature")]
+)
+def test_a_fact_about_an_unknown_name_gets_a_hint_that_applies(name, hint, tmp_path):
+    (facts := tmp_path / "facts.txt").write_text(f"cold({name})")
+    with pytest.raises(InputError, match=hint):
+        ask("cold", "cold(bob)", evidence=facts)

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from pci_bridge.api.knowledge import parse_knowledge
-from pci_bridge.api.maxent import ask, fit
+from pci_bridge.api.maxent import ask, fit, sweep_domain
 from pci_bridge.logic.formulas import TRUE, And, Atom, Iff, Not, Or
 from pci_bridge.logic.knowledge import KnowledgeBase, Query
 from pci_bridge.logic.signature import Predicate, Signature
 from pci_bridge.maxent import approximation
-from pci_bridge.maxent.backends.sampling import chains, layout
+from pci_bridge.maxent.backends.sampling import chains, layout, umbrella
 from pci_bridge.maxent.fit import sampled
 from sp_reasoner.base.errors import Inconsistent, InputError, NotConverged, TooLarge
 from tests.oracles.maxent import with_intervals
@@ -154,3 +154,35 @@ def test_what_sampling_does_not_take():
         ask("misanthrope", approximate=True, bounds=True)
     with pytest.raises(TooLarge, match="at most 50,000 ground instances"):
         ask("misanthrope", approximate=True, domain={"Person": 1000})
+
+
+@pytest.mark.usefixtures("small_samples")
+def test_a_mixture_too_wide_to_cross_is_refused_before_the_work_is_spent(monkeypatch):
+    monkeypatch.setattr(umbrella, "_CROSSINGS", 10**9)
+    run, tilted = chains.Chains._run, []
+    monkeypatch.setattr(
+        chains.Chains,
+        "_run",
+        lambda *given: tilted.append(given[0].umbrella.is_open) or run(*given),
+    )
+    with pytest.raises(NotConverged, match="mixture"):
+        fit(parse_knowledge(CROWD, domain={"P": 20}), approximate=True)
+    assert not any(tilted)
+
+
+@pytest.mark.usefixtures("small_samples")
+def test_a_small_budget_keeps_fewer_of_a_mixtures_worlds(monkeypatch):
+    monkeypatch.setattr(chains, "EFFORT", 2e9)
+    base, query = parse_knowledge(CROWD, domain={"P": 20}), "p(a) | p(b), !p(P_3)"
+    stream = fit(base, approximate=True).fit.stream
+    kept = len(stream.first.sample.counts)
+    model = fit(base, approximate=True, memory_gb=0.8 * kept * 672 / 1e9)  # bytes for each world
+    probability, error = model.estimate(query)
+    assert len(model.fit.stream.first.sample.counts) < kept
+    assert abs(probability - fit(base).probability(query)) <= 3 * error < 0.05
+
+
+@pytest.mark.usefixtures("small_samples")
+def test_a_sampled_sweep_says_that_its_figures_are_estimates():
+    base = parse_knowledge("signature P = {a} p(P) conditionals (p(X))[0.3]")
+    assert "These are estimates" in str(sweep_domain(base, "P", [2], approximate=True, jobs=1))

@@ -18,7 +18,7 @@ from pci_bridge.logic.grounding import count_instances
 from pci_bridge.maxent.backends.backend import Backend
 from pci_bridge.maxent.backends.lifted.counter import LiftedCounter
 from pci_bridge.maxent.fit.dual import Dual, Point
-from pci_bridge.maxent.fit.newton import ACCEPTED, descend
+from pci_bridge.maxent.fit.newton import ACCEPTED, descend, ventured
 from sp_reasoner.base.jobs import Progress
 
 _COOLING, _COOLEST = 4, 16
@@ -66,11 +66,12 @@ def _predicted(dual: Dual, path: Sequence[tuple[int, Floats]], temperature: int)
 
 
 def _descended(start: Point, goal: float) -> Point:
-    """The first point whose residual is within the goal, or else the last."""
+    """The first point whose residual is within the goal, or else the nearest to be trusted."""
     for point in islice(descend(start, bounded=True), _STEPS):
         if point.residual <= goal:
-            break
-    return point
+            return point
+    bold = ventured(point) if point.dual.dense else point
+    return bold if bold.residual <= _CLOSE else point
 
 
 def rounding_floor(backend: Backend) -> float:
@@ -85,19 +86,25 @@ def rounding_floor(backend: Backend) -> float:
 
 def rounding_error(point: Point) -> float:
     """About how far a fitted probability may be off: what is unmet, and what the last digits of
-    the multipliers decide. That matters only for a mixture among very many individuals."""
-    if not rounding_floor(point.dual.backend) > ACCEPTED:
+    the multipliers decide. That matters only among very many individuals."""
+    counter = point.dual.backend
+    if not isinstance(counter, LiftedCounter) or rounding_floor(counter) <= ACCEPTED:
         return 0.0
     if not point.dual.dense:
-        return rounding_floor(point.dual.backend)
+        return rounding_floor(counter)
     decided = np.abs(point.jacobian) @ np.abs(point.multipliers) * EPSILON
-    return min(float(point.residual + 4 * decided.max(initial=0)), _WORST) / 2
+    # Pairs that have joined one individual's weight make it n large, and it is used n times.
+    joined = any(len(b.sorts) == 2 and len(b.sides) == 1 for b in counter.plan.census.blocks)
+    of_query = joined * counter.crowd**2 * EPSILON / 4
+    return float(point.residual + 4 * decided.max(initial=0) + of_query) / 2
 
 
-def want_of_digits(backend: Backend) -> str | None:
-    """A hint for a failed fit, if the domain is so large that rounding can be the cause."""
-    if rounding_floor(backend) < _WORST:
+def domain_hint(backend: Backend) -> str | None:
+    """A hint for a failed fit, if the domain is so large that its size can be the cause."""
+    if not isinstance(backend, LiftedCounter) or backend.crowd <= _FEW:
         return None
+    if rounding_floor(backend) < _WORST:
+        return "its weights grow with the domain, so try a smaller one"
     size = int(float(f"{(_WORST / _ROUNDINGS / EPSILON) ** 0.5:.1g}"))
     if np.finfo(float).eps > EPSILON:
         return f"even extended precision is too coarse here: use about {size:,} individuals"

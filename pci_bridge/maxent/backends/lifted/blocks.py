@@ -23,7 +23,7 @@ from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature
 from pci_bridge.logic.tables import States, holds
 from pci_bridge.maxent.backends.backend import forbidden_counts
-from pci_bridge.maxent.backends.lifted.circuit import Ints
+from pci_bridge.maxent.backends.lifted.layers import Ints
 
 MAX_INSTANCES = 20_000
 MAX_ENTRIES = 40_000_000

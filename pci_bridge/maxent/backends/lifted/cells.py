@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from pci_bridge.logic.formulas import Atom
 from pci_bridge.logic.signature import Signature
 from pci_bridge.maxent.backends.lifted.blocks import Block, Obstacle, classify, on_side, stand_ins
-from pci_bridge.maxent.backends.lifted.circuit import Ints, Reals
+from pci_bridge.maxent.backends.lifted.layers import Ints, Reals
 from sp_reasoner.base.errors import TooLarge
 
 MAX_STATES = 2**18

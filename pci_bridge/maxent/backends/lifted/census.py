@@ -22,7 +22,8 @@ from pci_bridge.logic.tables import States
 from pci_bridge.maxent.backends.backend import log_free_states
 from pci_bridge.maxent.backends.lifted.blocks import Block, Group, copies, cut, on_side, stand_ins
 from pci_bridge.maxent.backends.lifted.cells import Assignments, Cells, assignments, cells
-from pci_bridge.maxent.backends.lifted.circuit import Circuit, CircuitBuilder, Ints, Reals
+from pci_bridge.maxent.backends.lifted.circuit import Circuit, CircuitBuilder
+from pci_bridge.maxent.backends.lifted.layers import Ints, Reals
 
 
 @frozen(eq=False)

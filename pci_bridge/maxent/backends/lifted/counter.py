@@ -14,7 +14,8 @@ from pci_bridge.logic.knowledge import Query
 from pci_bridge.logic.signature import Signature
 from pci_bridge.maxent.backends.lifted.blocks import Block, Group, Obstacle
 from pci_bridge.maxent.backends.lifted.census import Census
-from pci_bridge.maxent.backends.lifted.circuit import Circuit, Evaluation, Ints
+from pci_bridge.maxent.backends.lifted.circuit import Circuit, Evaluation
+from pci_bridge.maxent.backends.lifted.layers import Ints
 from pci_bridge.maxent.backends.lifted.marginals import Marginals
 from sp_reasoner.base.errors import NotConverged, TooLarge
 from sp_reasoner.base.limits import require_memory
@@ -138,7 +139,9 @@ class LiftedDistribution:
 
     def slopes(self, directions: Floats) -> Floats:
         columns = directions.reshape(len(directions), self.weights.size).T
-        step = 1 + _ENTRIES_AT_ONCE // sum(each.index.size for each in self.counter.circuit.layers)
+        layers = self.counter.circuit.layers
+        entries = sum(len(e.index) if e.is_long_product else e.index.size for e in layers)
+        step = 1 + _ENTRIES_AT_ONCE // entries
         runs = [columns[:, at : at + step] for at in range(0, len(directions), step)]
         slopes = np.hstack([self.evaluation.slopes(each) for each in runs], dtype=float)
         return slopes.T.reshape(directions.shape)

@@ -13,7 +13,8 @@ from pci_bridge.logic.tables import holds
 from pci_bridge.maxent.backends.lifted.blocks import Block
 from pci_bridge.maxent.backends.lifted.cells import Assignments
 from pci_bridge.maxent.backends.lifted.census import Census
-from pci_bridge.maxent.backends.lifted.circuit import Evaluation, Ints, Reals
+from pci_bridge.maxent.backends.lifted.circuit import Evaluation
+from pci_bridge.maxent.backends.lifted.layers import Ints, Reals
 from sp_reasoner.base.limits import require_memory
 
 

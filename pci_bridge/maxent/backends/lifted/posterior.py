@@ -32,8 +32,8 @@ from pci_bridge.maxent.backends.backend import forbidden_counts, widened
 from pci_bridge.maxent.backends.lifted.blocks import Group, on_side, stand_in, stand_ins
 from pci_bridge.maxent.backends.lifted.cells import Cells
 from pci_bridge.maxent.backends.lifted.census import Census
-from pci_bridge.maxent.backends.lifted.circuit import TIE, Reals
 from pci_bridge.maxent.backends.lifted.counter import LiftedDistribution, LiftedPlan
+from pci_bridge.maxent.backends.lifted.layers import TIE, Reals
 from pci_bridge.maxent.backends.lifted.marginals import Marginals
 from sp_reasoner.base.errors import TooLarge
 

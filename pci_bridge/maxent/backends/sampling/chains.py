@@ -21,6 +21,8 @@ from sp_reasoner.base.limits import require_memory
 
 EFFORT = 12e9
 """The table entries that the chains of one fit, or of one body of evidence, may read."""
+_LARGEST_SAMPLES = 5
+"""One sample never grows so large that the work could not pay for so many."""
 _MOST_SWEEPS = 200_000
 _AGREED = 0.1
 """The variance of a figure's mean among the chains, as a share of its whole variance."""
@@ -63,12 +65,15 @@ class Chains:
             before, levels = self._last
             self.umbrella = self.umbrella.moved(levels, before.scores(weights - before.drawn_at))
         self._last, kept, retunings = None, ceil(worth / self._merit / CHAINS), 0
-        trouble = "the chains cannot run for long enough"
+        trouble, most = "the chains cannot run for long enough", self._room(weights, worth)
+        trouble += " to cross a mixture of very different worlds" * self.umbrella.is_open
         while True:
+            kept = min(kept, most)
             self.sweeps = kept * max(round(self.sweeps / kept), 1)
             work = CHAINS * self.sweeps * self.layout.cost
             if (
                 self.sweeps > _MOST_SWEEPS
+                or CHAINS * self.umbrella.least_sweeps * self.layout.cost > self.effort.allowed
                 or self.penalty > _HARSHEST
                 or not self.effort.spend(work)
             ):
@@ -78,7 +83,6 @@ class Chains:
             self.umbrella = self.umbrella.tuned(record.flows)
             if np.isfinite(sample.log_weights).mean() < _VALID:
                 trouble, self.penalty = _UNKEPT, self.penalty + 1
-                continue
                 continue
             shares = _state_shares(record, self.layout.wiring.sizes)
             spreads = _spreads(shares, record)
@@ -92,7 +96,11 @@ class Chains:
             # Under an umbrella every figure follows the slow level, which the weights undo.
             slowness = 1 if self.umbrella.is_open else max(kept * float(np.mean([*spreads, 0])), 1)
             found = sample.own.size / slowness
-            if found >= worth / 2 or work > self.effort.allowed / 8:
+            if (
+                found >= worth / 2
+                or work > self.effort.allowed / 8
+                or (kept == most and slowness <= 1.5)
+            ):
                 self._last = sample, record.levels
                 self.sweeps //= 1 + bool(worst < _AGREED / 4 and slowness < 1.5)
                 return sample
@@ -101,6 +109,13 @@ class Chains:
             elif found > _TUNED * CHAINS * kept or (retunings := retunings + 1) % 2 == 0:
                 kept = ceil(kept * min(worth / found, 4))
                 self._merit = max(sample.own.size / len(sample.counts), _TUNED)
+
+    def _room(self, weights: Floats, worth: int) -> int:
+        """How many worlds a chain may keep, or `TooLarge` if they could not be worth enough."""
+        fixed, each = 24 * weights.size**2, 8 * weights.size + 32 * len(self.layout.wiring.sizes)
+        require_memory(fixed + each * worth, self.memory_gb, f"a sample of {worth:,} worlds")
+        affordable = max(worth, self.effort.allowed / _LARGEST_SAMPLES / self.layout.cost)
+        return ceil(min((self.memory_gb * 1e9 - fixed) / each, affordable) / CHAINS)
 
     def _disagreement(self, shares: Floats) -> str:
         starts = np.append(0, self.layout.wiring.sizes.cumsum())
@@ -115,8 +130,6 @@ class Chains:
 
     def _run(self, weights: Floats, kept: int) -> tuple[Sample, Record]:
         layout, units = self.layout, len(self.layout.wiring.sizes)
-        needed = 4 * CHAINS * kept * (2 * weights.size + 8 * units) + 24 * weights.size**2
-        require_memory(needed, self.memory_gb, f"a sample of {CHAINS * kept:,} worlds")
         records = self._blank(CHAINS, kept)
         table = layout.table(weights - self.penalty * layout.forbidden)
         advance = partial(compiled(run_chain), layout.wiring, table, self.umbrella.tilt)

@@ -14,6 +14,7 @@ from pci_bridge.maxent.backends.sampling.gibbs import Tilt
 _TELLING = 0.25
 """A unit counts towards the level if it separates the chains this well, beside the best one."""
 _STEEPEST = 30.0
+_CROSSINGS = 4
 
 
 @frozen(eq=False)
@@ -37,6 +38,11 @@ class Umbrella:
     @property
     def is_open(self) -> bool:
         return bool(self.poles.max() >= 0)
+
+    @property
+    def least_sweeps(self) -> int:
+        """Fewer cannot make chains agree: a random walk crosses n levels in some n² redraws."""
+        return _CROSSINGS * len(self.slopes) ** 2 // len(self.poles) if self.is_open else 0
 
     @property
     def tilt(self) -> Tilt:
