@@ -1,6 +1,6 @@
 """What is known of one case, and which individuals it cannot tell apart."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
@@ -25,7 +25,7 @@ from pci_bridge.logic.signature import Signature
 from sp_reasoner.base.errors import Place, TooLarge
 
 SOMEONE = Variable("X", "")
-_NARROW = 8
+_NARROW, _HUB = 8, 3
 
 Profile: TypeAlias = tuple[str, frozenset[Formula]]
 """A sort, and facts about `SOMEONE` of it."""
@@ -83,7 +83,8 @@ class _Pool(NamedTuple):
 class Crowd:
     """The individuals of some facts, by what is known of each.
 
-    A fact about two that are not `named` *ties* them, and they count as named too.
+    A fact about two that are not `named` *ties* them, and they count as named too. But a hub
+    with many ties is named first, so that a tie to it is only a fact about the other.
     """
 
     signature: Signature
@@ -93,7 +94,10 @@ class Crowd:
     """The facts that are in no profile."""
 
     @staticmethod
-    def of(facts: Iterable[Fact], signature: Signature, named: frozenset[str]) -> "Crowd":
+    def of(facts: Sequence[Fact], signature: Signature, named: frozenset[str]) -> "Crowd":
+        tying = (fact.individuals - named for fact in facts if len(fact.individuals) > 1)
+        ties = Counter(name for each in tying if len(each) > 1 for name in each)
+        named = named.union(name for name, count in ties.items() if count >= _HUB)
         alone, common = defaultdict[str, list[Fact]](list), []
         for fact in facts:
             if len(unnamed := fact.individuals - named) == 1:

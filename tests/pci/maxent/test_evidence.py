@@ -13,6 +13,7 @@ from pci_bridge.api.knowledge import parse_knowledge
 from pci_bridge.api.maxent import ask, fit, sweep_domain
 from pci_bridge.formats.rcl import parse_facts
 from pci_bridge.logic.formulas import And, Atom, Is, Not
+from pci_bridge.logic.grounding import instances
 from pci_bridge.maxent import planner
 from pci_bridge.maxent.backends.lifted import counter, posterior
 from pci_bridge.maxent.backends.lifted.cells import Cells
@@ -237,3 +238,37 @@ def test_a_fact_about_an_unknown_name_gets_a_hint_that_applies(name, hint, tmp_p
     (facts := tmp_path / "facts.txt").write_text(f"cold({name})")
     with pytest.raises(InputError, match=hint):
         ask("cold", "cold(bob)", evidence=facts)
+
+
+CIRCLE = """signature P = {hub} smokes(P) cancer(P) friends(P,P) conditionals
+    (smokes(X))[0.25]  (cancer(X) | smokes(X))[0.6]  (friends(X,Y))[0.1] <X != Y>
+    (smokes(X) | friends(X,Y), smokes(Y))[0.4] <X != Y>"""
+
+
+@pytest.mark.parametrize("quick", [0, 1e6])
+def test_ties_to_a_hub_against_the_junction_tree(quick, monkeypatch):
+    monkeypatch.setattr(posterior, "_QUICK", quick)  # whether groups are pooled
+    model, others = fit(parse_knowledge(CIRCLE, domain={"P": 9})), [f"P_{n}" for n in range(2, 10)]
+    assert model.method == "lifted"
+    for rng in map(Random, range(8)):
+        ties = [rng.choice(["friends(hub,{})", "!friends({},hub)"]) for _ in range(3)]
+        seen = [rng.choice(["smokes({})", "!smokes({})", "cancer({})"]) for _ in range(6)]
+        people = others[:3] + rng.sample(["hub", *others], 6)
+        known = model.given(*map(str.format, ties + seen, people))
+        tree = known.on_tree(1)
+        for query in ("smokes(hub)", "cancer(P_2) | cancer(P_9)", "smokes(X)"):
+            ground = instances(known._read(query), model.knowledge.signature)
+            verified, falsified = np.exp([tree.log_odds(each) for each in ground]).sum(axis=0)
+            assert known.probability(query) == pytest.approx(verified / (verified + falsified))
+
+
+def test_hundreds_of_observed_friends_each_multiply_the_odds_alike():
+    model = fit(parse_knowledge(CIRCLE, domain={"P": 400}))
+    smoking = [f"{'!' * (n % 4 > 0)}smokes(P_{n})" for n in range(2, 401)]
+
+    def log_odds(count):
+        known = model.given(*smoking, *(f"friends(hub,P_{n})" for n in range(2, 2 + count)))
+        return np.subtract(*known.log_odds(known._read("smokes(hub)")))
+
+    none, four = log_odds(0), log_odds(4)
+    assert log_odds(200) - none == pytest.approx(50 * (four - none))

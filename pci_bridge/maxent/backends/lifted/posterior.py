@@ -14,7 +14,7 @@ from itertools import chain, compress
 import numpy as np
 from attrs import evolve, field, frozen
 
-from pci_bridge.logic.evidence import SOMEONE, Crowd, Fact
+from pci_bridge.logic.evidence import SOMEONE, Crowd, Fact, Profile
 from pci_bridge.logic.formulas import (
     Atom,
     Formula,
@@ -129,7 +129,7 @@ class LiftedPosterior:
         for number, (profile, members) in enumerate(crowd.groups.items()):
             sort, formulas = profile[0], sorted(profile[1], key=str)
             terms: list[Term] = [name for name in people if crowd.profiles.get(name) is profile]
-            if (size := len(members) - len(terms)) and sort in pooled:
+            if (size := len(members) - len(terms)) and sort in pooled and profile not in self._tied:
                 pools[sort].append((size, conjunction(formulas)))
             elif size:
                 groups[name := f"{sort}\0{number}"] = Group(sort, size)
@@ -143,13 +143,23 @@ class LiftedPosterior:
         return evolve(plan, census=evolve(plan.census, cells=cells))
 
     @cached_property
+    def _tied(self) -> dict[Profile, int]:
+        """The sizes of the groups that are tied to a hub, on whose cell their facts depend too."""
+        named = self.prior.counter.plan.census.named
+        return {
+            profile: len(members)
+            for profile, members in self.crowd.groups.items()
+            if any(Fact(formula).individuals - named for formula in profile[1])
+        }
+
+    @cached_property
     def _poolable(self) -> dict[str, int]:
         """The sorts in which the chance of what is known of someone depends on their cell alone,
         each with the individuals that are sure to stay unnamed."""
         census = self.prior.counter.plan.census
         if self.prior.counter.faces or census.globals.atoms:
             return {}
-        tied = len(self.crowd.named - census.named)
+        tied = len(self.crowd.named - census.named) + sum(self._tied.values())
         return {s: census.unnamed[s] - tied for s in census.cells if (s, s) in census.links}
 
     def _log_chances(self, sort: str, cells: Cells, known: Formula) -> Reals:
