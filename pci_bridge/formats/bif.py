@@ -1,7 +1,7 @@
 """Reads Bayesian networks in BIF, the Bayesian Interchange Format."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import filterfalse, product
 from math import isfinite, prod
 from urllib.parse import unquote
@@ -11,6 +11,7 @@ from attrs import Factory, define
 
 from pci_bridge.bayes.network import ROW_HINT, Network, Node, find_cycle, first_bad_row
 from pci_bridge.bayes.variables import Column, look_up, positions_of, require_distinct
+from pci_bridge.factors.arrays import Floats
 from pci_bridge.formats.bif_syntax import ORIGINAL, PADDING, Statement, blocks, names, quoted
 from sp_reasoner.base.bins import is_number
 from sp_reasoner.base.errors import InputError, ReasonerError
@@ -93,17 +94,15 @@ class _Reader:
     def _node(self, child: Column, parents: Sequence[Column], rows: Sequence[Statement]) -> Node:
         shape, width = [len(parent.states) for parent in parents], len(child.states)
         require_memory((250 + 40 * width) * prod(shape), self.memory_gb, "this table")
+        own = child.name, child.states, [each.name for each in parents]
+        with suppress(KeyError, ValueError, InputError):  # row by row, any fault gets its place
+            return Node(*own, _in_bulk(parents, rows).reshape(*shape, width))
         heading, given = self.offset, self._rows(child, parents, rows)
         default = given.get(_DEFAULT, ([0.0] * width, heading))
         found = [given.get(at, default) for at in range(prod(shape))]
         table = np.array([values for values, _ in found])
         try:
-            return Node(
-                child.name,
-                child.states,
-                [each.name for each in parents],
-                table.reshape(*shape, width),
-            )
+            return Node(*own, table.reshape(*shape, width))
         except InputError:
             if not (bad := first_bad_row(table)):
                 raise
@@ -118,14 +117,11 @@ class _Reader:
         """By index: each row that is given, and where it is written."""
         width, count = len(child.states), prod([len(parent.states) for parent in parents])
         states = {parent.name: positions_of(parent.states) for parent in parents}
-        # Most rows are labelled just as we would write them, and need no parsing.
-        usual = positions_of(map(", ".join, product(*[map(quoted, s) for s in states.values()])))
         given: dict[int, tuple[list[float], int]] = {}
         for head, body, self.offset in rows:
             if head == "(":
                 labels, _, written = body.rpartition(")")
-                index = usual[labels] if labels in usual else _row_index(labels, states)
-                entries = [(index, _numbers(written, width))]
+                entries = [(_row_index(labels, states), _numbers(written, width))]
             elif head == "table":  # the child's state varies slowest
                 numbers = _numbers(body, count * width)
                 entries = [(index, numbers[index::count]) for index in range(count)]
@@ -149,6 +145,17 @@ class _Reader:
                 self.offset = self.defined_at[cycle[0]]
             raise
         return _restored(network, self.properties) if self.properties else network
+
+
+def _in_bulk(parents: Sequence[Column], rows: Sequence[Statement]) -> Floats:
+    """A table that has each row once, labelled just as we would write it."""
+    split = [body.rpartition(")") for head, body, _ in rows if head == "("]
+    written = {labels: numbers for labels, _, numbers in split}
+    usual = list(map(", ".join, product(*[map(quoted, each.states) for each in parents])))
+    lines = [written[labels].replace(",", " ").strip() or "?" for labels in usual]
+    if len(rows) != len(lines):
+        raise ValueError
+    return np.loadtxt(lines, comments=None, ndmin=2)
 
 
 def _restored(network: Network, properties: Mapping[str, Mapping[str, str]]) -> Network:

@@ -183,3 +183,9 @@ def test_pyagrum_and_pgmpy_read_our_numbers(odd_network, spr, tmp_path):
             ):
                 theirs = table.transpose([list(order).index(each) for each in axes])
                 assert theirs[own] == pytest.approx(node.table, abs=1e-7)  # pyAgrum reads floats
+
+
+@given(st.integers(0, 10**6))
+def test_a_table_read_in_bulk_equals_one_read_row_by_row(seed):
+    text = write_bif(random_network(np.random.default_rng(seed)))
+    assert parse_network(text.replace(") ", " ) ")) == parse_network(text)
