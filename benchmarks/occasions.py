@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import SPR, Row, duration, whole_process, within
-from sp_reasoner import align, parse_corpus
+from benchmarks.harness import DATA, SPR, Row, duration, seconds, whole_process, within
+from sp_reasoner import Corpus, align, load_corpus, parse_corpus
 
 _PATIENCE = 30
 _PROBLOG = (
@@ -103,8 +103,8 @@ def _rows(work: str, text: str, seen: list[str], limit: float, program: str = ""
         warm, whole = _problog(Path(folder, "old.pl"), program, symbols) if program else ("", "")
         yield within(work, elapsed, limit, warm)
         Path(folder, "old.sp").write_text(text)
-        seconds, peak = whole_process(SPR, "align", str(Path(folder, "old.sp")), *seen)
-    measured = f"{duration(seconds)}, {peak:.2f} GB"
+        waited, peak = whole_process(SPR, "align", str(Path(folder, "old.sp")), *seen)
+    measured = f"{duration(waited)}, {peak:.2f} GB"
     yield Row("The same as a whole process, with loading", measured, whole, "1 GB", peak <= 1)
 
 
@@ -134,3 +134,12 @@ def run() -> Iterator[Row]:
     yield from _rows(work, "\n".join(lines), [f"s{sign}" for sign in links[0][:5]], 0.1)
     work = "The same links, and five signs that no one disease has"
     yield from _rows(work, "\n".join(lines), [f"s{own[0]}" for own in links[:5]], 0.1)
+
+    rules = Corpus(load_corpus(DATA / "grammars" / "generated.pcfg").patterns)
+    sentences = (DATA / "grammars" / "generated_sentences.txt").read_text().splitlines()
+    sentence = max(sentences, key=lambda each: len(each.split()))
+    elapsed = seconds(lambda: align(rules, sentence).best, 1)
+    yield Row(
+        "40 words against generated.pcfg's patterns with no start symbol",
+        f"{duration(elapsed)}, pruned",
+    )
