@@ -1,6 +1,7 @@
 """Pattern files under `message`: class hierarchies, cases and links, beside ProbLog."""
 
 import random
+import re
 import subprocess
 import sys
 import time
@@ -125,6 +126,11 @@ def run() -> Iterator[Row]:
 
     work = "One attribute among 100,000 classes"
     yield from _rows(work, hierarchy(100_000), [classes(100_000)[50_000][3]], 0.05)
+    few_values = re.sub(r"_(\d+)", lambda value: f"_{int(value[1]) % 16}", hierarchy(100_000))
+    elapsed, symbols = _first_answer(few_values, ["v9_3"])
+    holders = few_values.count(" v9_3 ")
+    work = f"An attribute that {holders:,} of those classes have, with {len(symbols):,} inferences"
+    yield Row(work, duration(elapsed))
 
     rng = random.Random(2)
     links = [rng.sample(range(2000), 20) for _ in range(1000)]
