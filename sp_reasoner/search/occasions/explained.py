@@ -10,8 +10,8 @@ from sp_reasoner.readings.message.brackets import inner_brackets, slot_values
 from sp_reasoner.readings.message.occasions import Branch
 from sp_reasoner.readings.scoring import Scored
 from sp_reasoner.search.occasions.crossing import Crossing
-from sp_reasoner.search.occasions.details import Details, Inferences
-from sp_reasoner.search.occasions.forest import Node, Option, best_first
+from sp_reasoner.search.occasions.details import Inferences
+from sp_reasoner.search.occasions.forest import Option, best_first
 from sp_reasoner.search.occasions.layout import Hung, hung_rows, laid_out, likely_details, tree
 from sp_reasoner.search.occasions.linked import Linked, Start, is_head_alone
 from sp_reasoner.search.occasions.positions import each_position
@@ -34,13 +34,13 @@ class Explained(Sequence[Scored]):
     """The best explanations in order, and the probabilities that follow from all of them."""
 
     def __init__(
-        self, linked: Linked, root: Node, covered: int, starts: int, settings: Settings
+        self, linked: Linked, inferences: Inferences, covered: int, starts: int, settings: Settings
     ) -> None:
+        root = inferences.root
         self.covered, self.starts = frozenset(each_position(covered)), starts
         self.number, self.log2_total = root.count, -root.total
         self._settings, self._linked = settings, linked
-        self._details = Details(linked.model)
-        self._inferences = Inferences(root, self._details)
+        self._inferences = inferences
         self._unlisted = best_first(root)
         self._listed: list[Scored] = []
 
@@ -109,7 +109,7 @@ class Explained(Sequence[Scored]):
         linked, rows = self._linked, hung_rows(explanation)
         own = [each for each in rows if not is_head_alone(each.branch)]
         room = min(_DETAILS_DRAWN, (self._settings.max_rows or 10**9) - len(own))
-        drawn = [*rows, *islice(likely_details(rows, self._details), room)]
+        drawn = [*rows, *islice(likely_details(rows, self._inferences.details), room)]
         alignment = laid_out(drawn, linked.new, unordered=linked.model.unordered)
         details: dict[str, Any] = {
             "starts": [row.branch.pattern.name for row in rows if isinstance(row.branch, Start)],

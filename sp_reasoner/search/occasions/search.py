@@ -45,7 +45,9 @@ _NOT_IN_FOCUS = "No occasion holds all the symbols in focus."
 
 
 class _Answer(NamedTuple):
-    root: Node
+    """`inferences` keeps its passes over the forest, so no later step repeats them."""
+
+    inferences: Inferences
     covered: int
     starts: int
 
@@ -62,14 +64,15 @@ def search_occasions(model: Occasions, new: New, settings: Settings) -> Found:
         answer = search.crossed(answer)
     except Spent:
         caveat = f"The search was pruned: it left out the cross-cutting patterns. {_FURTHER}"
-    root = answer.root
+    root = answer.inferences.root
     if settings.max_rows and _most_rows(root) > settings.max_rows:
         listed = islice(best_first(root), _LOOKED_AT)
         few = [only(each) for each in listed if sum(map(_is_row, each)) <= settings.max_rows]
         root, caveat = choice([Option(below=[(None, each)]) for each in few]), _TOO_MANY_ROWS
         if not few:
             return Found([], complete=False, caveat=caveat)
-    explained = Explained(search.linked, root, answer.covered, answer.starts, settings)
+        answer = search.answer_of(root, answer.covered, answer.starts)
+    explained = Explained(search.linked, *answer, settings)
     left_over = 0 if settings.focus else ((1 << len(new.symbols)) - 1) ^ answer.covered
     rows = hung_rows(next(best_first(root)))
     notes = reasons(search.linked, rows, left_over, partial(search.fits_in_any_order, answer))
@@ -100,6 +103,9 @@ class _Search:
         hint = "give fewer symbols, or raise --beam"
         raise TooLarge("too large: New can be shared among these patterns in too many ways", hint)
 
+    def answer_of(self, root: Node, covered: int, starts: int) -> _Answer:
+        return _Answer(Inferences(root, Details(self.linked.model)), covered, starts)
+
     def _exact(self) -> _Answer | None:
         hanging, starts, need = self._engine(Hanging), self.linked.starts, self.need
         found = fewest_starts(hanging, starts, need, self.most)
@@ -107,9 +113,10 @@ class _Search:
             need = sum(self._engine(Covering).one_by_one(starts, need, self.most).values())
             if not (found := fewest_starts(hanging, starts, need, self.most)):
                 raise Spent
-        if found and hanging.effort.spent > _STEPS:
-            hanging.spend(Inferences(found[0], Details(self.linked.model)).steps // _SUMS_A_STEP)
-        return found and _Answer(found[0], need, found[1])
+        answer = found and self.answer_of(found[0], need, found[1])
+        if answer and hanging.effort.spent > _STEPS:
+            hanging.spend(answer.inferences.steps // _SUMS_A_STEP)
+        return answer
 
     def _parsed(self) -> _Answer | None:
         model, new = self.linked.model, self.linked.new
@@ -125,7 +132,7 @@ class _Search:
         hanging = Parsed(self.linked, Effort(self.allowed), self.settings)
         if not (found := fewest_starts(hanging, self.linked.starts, hanging.covered, 1)):
             raise Spent
-        return _Answer(found[0], hanging.covered, 1)
+        return self.answer_of(found[0], hanging.covered, 1)
 
     def _direct(self) -> _Answer | None:
         self.direct = True
@@ -142,7 +149,7 @@ class _Search:
             raise Spent
         covered = sum(shares.values())
         is_out_of_focus = self.settings.focus and covered != self.need
-        return None if is_out_of_focus else _Answer(root, covered, len(shares))
+        return None if is_out_of_focus else self.answer_of(root, covered, len(shares))
 
     def _engine(self, kind: type[Engine]) -> Engine:
         return kind(self.linked, Effort(self.allowed), direct=self.direct)
@@ -150,14 +157,14 @@ class _Search:
     def crossed(self, answer: _Answer) -> _Answer:
         """The answer with the cross-cutting rows of each head that every explanation holds."""
         model, effort = self.linked.model, Effort(self.allowed)
-        best = [each.row.pattern for each in next(best_first(answer.root)) if each.row]
+        best = [each.row.pattern for each in next(best_first(answer.inferences.root)) if each.row]
         if not (patterns := crossing_patterns(model, best)):
             return answer
         held = Explained(self.linked, *answer, self.settings).symbols
         patterns = {name: own for name, own in patterns.items() if held[name] > 1 - 1e-9}
         explain = partial(self._explain, effort, patterns, answer.starts)
         found = with_crossing_rows(model, self.linked.new, answer.covered, patterns, explain)
-        return _Answer(found[0], answer.covered, found[1]) if found else answer
+        return self.answer_of(found[0], answer.covered, found[1]) if found else answer
 
     def fits_in_any_order(self, answer: _Answer, starts: int, more: int) -> bool:
         """Whether so many starts could cover these positions too, if New had no order."""
